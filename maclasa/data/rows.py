@@ -1,0 +1,77 @@
+"""Rows of text from JSON Lines files and Hub data sets."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from maclasa.errors import DataError, one_line
+
+
+@dataclass(frozen=True)
+class Row:
+    """One record, with its place in the source for error messages."""
+
+    place: str
+    fields: dict[str, Any]
+
+    @classmethod
+    def at(cls, place: str, record: Mapping[str, Any]) -> "Row":
+        fields = {key.strip().lower(): value for key, value in record.items()}
+        if len(fields) < len(record):
+            raise DataError(f"{place}: two keys differ only in letter case or spacing.")
+        return cls(place, fields)
+
+    def get(self, key: str) -> Any:
+        """The value under `key` in any letter case; None if it is absent or blank."""
+        value = self.fields.get(key.lower())
+        return None if isinstance(value, str) and not value.strip() else value
+
+    def string(self, key: str) -> str:
+        value = self.get(key)
+        if not isinstance(value, str):
+            found = ", ".join(self.fields) or "none"
+            raise DataError(f"{self.place}: no text under {key!r}. Keys found: {found}.")
+        return value.strip()
+
+
+def read_jsonl(path: Path) -> Iterator[Row]:
+    """The objects of a UTF-8 JSON Lines file, gzipped if its name ends in .gz."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, start=1):
+                if line.strip():
+                    yield _parse(f"{path}, line {number}", line)
+    except UnicodeDecodeError as error:
+        raise DataError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"Cannot read {path}: {one_line(error)}") from error
+
+
+def _parse(place: str, line: str) -> Row:
+    try:
+        record = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise DataError(f"{place}: expected one JSON object a line ({error.msg}).") from error
+    if not isinstance(record, dict):
+        raise DataError(f"{place}: expected one JSON object a line.")
+    return Row.at(place, record)
+
+
+def read_hub_dataset(name: str, subset: str | None, split: str) -> Iterator[Row]:
+    import datasets  # Slow to import, and only training from the Hub needs it.
+
+    try:
+        records = datasets.load_dataset(name, subset, split=split)
+    except Exception as error:  # Its failures share no narrower base class.
+        raise DataError(f"Cannot load the data set {name}: {one_line(error)}") from error
+    for number, record in enumerate(records, start=1):
+        yield Row.at(f"{name}, {split} row {number}", record)
+
+
+def to_jsonl(records: Iterable[Mapping[str, Any]]) -> bytes:
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()

@@ -1,0 +1,95 @@
+"""Pretrained transformers and their LoRA adapters."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import torch
+from peft import LoraConfig, LoraModel
+from torch import nn
+from transformers import AutoTokenizer, BatchEncoding, PreTrainedTokenizerBase
+from transformers.pytorch_utils import Conv1D
+from transformers.utils.logging import set_tqdm_hook
+
+from maclasa.errors import CheckpointError, one_line
+from maclasa.specs import Backbone, Pretrained
+
+T = TypeVar("T")
+
+
+def load_pretrained(auto_class: Any, source: Pretrained) -> tuple[Any, PreTrainedTokenizerBase]:
+    """A frozen float32 model and its tokenizer, read from safetensors only."""
+    # Hide the bar for reading local weights; downloads keep theirs.
+    hook = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+    try:
+        model = auto_class.from_pretrained(
+            source.name,
+            revision=source.revision,
+            use_safetensors=True,
+            trust_remote_code=False,
+            dtype=torch.float32,
+        )
+        tokenizer = AutoTokenizer.from_pretrained(
+            source.name,
+            revision=source.revision,
+            trust_remote_code=False,
+            split_special_tokens=True,  # A typed "<|endoftext|>" stays text.
+        )
+    except Exception as error:  # Network, cache and format failures share no narrower base.
+        raise CheckpointError(
+            f"Cannot download or read the pretrained model {source.name}: {one_line(error)}"
+        ) from error
+    finally:
+        set_tqdm_hook(hook)
+    return model.requires_grad_(False), tokenizer
+
+
+class Adapted(nn.Module):
+    """A frozen backbone with LoRA adapters. Subclasses add heads; adapters and heads are saved."""
+
+    def __init__(self, auto_class: Any, spec: Backbone) -> None:
+        super().__init__()
+        model, self.tokenizer = load_pretrained(auto_class, spec)
+        config = LoraConfig(
+            r=spec.lora_rank,
+            lora_alpha=2 * spec.lora_rank,
+            target_modules="all-linear",
+            fan_in_fan_out=any(isinstance(module, Conv1D) for module in model.modules()),
+        )
+        self.backbone: Any = LoraModel(model, config, "default")
+        self.eval()
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def merge_adapters(self, dtype: torch.dtype) -> None:
+        """Fold the adapters into the backbone, which speeds up inference and ends training."""
+        self.backbone = self.backbone.merge_and_unload().to(dtype)
+        self.requires_grad_(False)
+
+    def prepare_training(self, dtype: torch.dtype) -> None:
+        """Hold the frozen weights in `dtype`; the trained ones stay float32."""
+        for parameter in self.backbone.parameters():
+            if not parameter.requires_grad:
+                parameter.data = parameter.data.to(dtype)
+        if self.device.type == "cpu":  # On short texts the fused kernel's backward is slower.
+            self.backbone.set_attn_implementation("eager")
+
+
+def map_by_length(
+    compute: Callable[[list[str]], Iterable[T]], texts: Sequence[str], batch_size: int = 64
+) -> list[T]:
+    """`compute`'s result for each text, in order, from batches that need little padding."""
+    order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+    results: dict[int, T] = {}
+    for start in range(0, len(order), batch_size):
+        batch = order[start : start + batch_size]
+        results.update(zip(batch, compute([texts[index] for index in batch]), strict=True))
+    return [results[index] for index in range(len(texts))]
+
+
+def mean_token_state(model: nn.Module, batch: BatchEncoding) -> torch.Tensor:
+    """The sentence embedding of a sentence-transformers model, before normalising."""
+    states = model(**batch).last_hidden_state.float()
+    mask = batch["attention_mask"].unsqueeze(-1)
+    return (states * mask).sum(1) / mask.sum(1)

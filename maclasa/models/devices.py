@@ -1,0 +1,31 @@
+"""Where the networks run, and at what precision."""
+
+import torch
+
+from maclasa.errors import InputError
+
+
+def pick_device(name: str | None = None) -> torch.device:
+    """The named device, or else CUDA if there is one, or else the CPU."""
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    valid = ["cpu"]
+    if torch.cuda.is_available():
+        valid += ["cuda", *(f"cuda:{index}" for index in range(torch.cuda.device_count()))]
+    if str(name).lower() not in valid:
+        raise InputError(f"There is no device {name!r} here. Valid devices: {', '.join(valid)}.")
+    return torch.device(str(name).lower())
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    enabled = fast_dtype(device) == torch.bfloat16
+    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)

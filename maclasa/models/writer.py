@@ -1,0 +1,83 @@
+"""The VAE's decoder, p(text | z): a causal language model that the latent biases."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModelForCausalLM, Cache
+
+from maclasa.models.backbones import Adapted
+from maclasa.specs import Backbone
+
+_BIAS_GAIN = 0.05  # Lets the latent's projection share a learning rate with the adapters.
+
+
+class Writer(Adapted):
+    """Adds a linear function of z to the residual stream before each layer.
+
+    The biases travel as a keyword argument of each call, so concurrent calls share no state.
+    """
+
+    stream_sizes: Tensor
+
+    def __init__(self, backbone: Backbone, latent_size: int) -> None:
+        super().__init__(AutoModelForCausalLM, backbone)
+        config = self.backbone.config
+        self.end_token: int = self.tokenizer.eos_token_id
+        self.to_biases = nn.Linear(latent_size, config.num_hidden_layers * config.hidden_size)
+        nn.init.zeros_(self.to_biases.weight)
+        nn.init.zeros_(self.to_biases.bias)
+        self.register_buffer("stream_sizes", torch.ones(config.num_hidden_layers))
+        layers = next(m for m in self.backbone.modules() if isinstance(m, nn.ModuleList))
+        for depth, layer in enumerate(layers):
+            layer.register_forward_pre_hook(partial(_add_bias, depth), with_kwargs=True)
+
+    @torch.no_grad()
+    def calibrate(self, text: str) -> None:
+        """Scale each layer's bias to its residual stream, which grows a hundredfold with depth."""
+        tokens = torch.tensor([[self.end_token, *self.tokenize([text])[0]]], device=self.device)
+        streams = self.backbone.base_model(tokens, output_hidden_states=True).hidden_states[:-1]
+        self.stream_sizes = torch.stack([stream.float().std(-1).median() for stream in streams])
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
+
+    def biases(self, latents: Tensor) -> Tensor:
+        """(texts, layers, width)."""
+        biases = self.to_biases(latents).unflatten(1, (len(self.stream_sizes), -1))
+        return (biases * _BIAS_GAIN * self.stream_sizes[:, None]).to(self.backbone.dtype)
+
+    def next_logits(self, tokens: Tensor, biases: Tensor, cache: Cache) -> Tensor:
+        """Logits for what follows `tokens`, which are added to the attention cache."""
+        output = self.backbone(tokens, cache=cache, latent_biases=biases, logits_to_keep=1)
+        return output.logits[:, -1].float()
+
+    def forward(self, texts: Sequence[str], latents: Tensor, prompts: Sequence[str]) -> Tensor:
+        """-log p(text | z, prompt) for each text; a text starts with its prompt, if it has one."""
+        rows = [
+            torch.tensor([self.end_token, *ids, self.end_token]) for ids in self.tokenize(texts)
+        ]
+        padded = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=-1)
+        inputs, targets = padded[:, :-1].clamp(min=0).to(self.device), padded[:, 1:].to(self.device)
+        given = torch.tensor([len(ids) for ids in self.tokenize(prompts)], device=self.device)
+        scored = (targets >= 0) & (
+            torch.arange(targets.shape[1], device=self.device) >= given[:, None]
+        )
+        # Padding comes last, so causal attention needs no mask.
+        states = self.backbone.base_model(
+            inputs, use_cache=False, latent_biases=self.biases(latents)
+        )
+        logits = self.backbone.get_output_embeddings()(states.last_hidden_state[scored])
+        losses = nn.functional.cross_entropy(logits.float(), targets[scored], reduction="none")
+        return losses.new_zeros(len(rows)).index_add(0, scored.nonzero()[:, 0], losses)
+
+
+def _add_bias(
+    depth: int, _layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    biases = kwargs.pop("latent_biases", None)
+    if biases is not None:
+        args = (args[0] + biases[:, depth, None], *args[1:])
+    return args, kwargs

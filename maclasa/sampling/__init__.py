@@ -1,0 +1,1 @@
+"""Moving latents toward chosen attributes. Tensors in, tensors out."""

@@ -1,0 +1,58 @@
+"""Descriptions of a model's parts, shared by training recipes and checkpoint manifests."""
+
+from typing import Annotated, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
+
+# Lower case, so that requests can be matched whatever their case.
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
+
+
+class Spec(BaseModel):
+    """Immutable settings in which a misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Pretrained(Spec):
+    """A model on the Hub or in a folder."""
+
+    name: str
+    revision: str | None = None
+
+
+class Backbone(Pretrained):
+    """A frozen transformer with LoRA adapters on all its linear layers."""
+
+    lora_rank: PositiveInt
+
+
+class Aspect(Spec):
+    """One thing to steer, such as the topic."""
+
+    labels: tuple[Name, ...] = Field(min_length=2)
+    energy_weight: PositiveFloat = 1.0
+
+    @model_validator(mode="after")
+    def _labels_differ(self) -> Self:
+        if len(set(self.labels)) < len(self.labels):
+            raise ValueError("a label is listed twice")
+        return self
+
+
+class Architecture(Spec):
+    """All that is needed to build the networks before their weights are loaded."""
+
+    encoder: Backbone
+    writer: Backbone
+    latent_size: PositiveInt = 128
+    classifier_width: PositiveInt = 128
+    mixture_components: PositiveInt = 32
