@@ -1,0 +1,1 @@
+"""The checkpoint format, which docs/checkpoints.md describes."""
