@@ -1,0 +1,1 @@
+"""Building a checkpoint from a recipe, stage by stage."""

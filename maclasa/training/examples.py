@@ -1,0 +1,73 @@
+"""Corpus rows as training examples, with every label as a distribution."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+
+from maclasa.data.rows import Row, read_hub_dataset, read_jsonl
+from maclasa.errors import DataError
+from maclasa.training.recipe import LabelColumn, Source, TrainedAspect
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    labels: dict[str, list[float]] = field(default_factory=dict)
+    prompt: str = ""  # Opening words of the text that say nothing about its labels.
+
+
+def read_examples(source: Source, aspects: Mapping[str, TrainedAspect]) -> list[Example]:
+    if source.hub is not None:
+        rows = list(read_hub_dataset(source.hub, source.subset, source.split))
+    else:
+        rows = list(read_jsonl(Path(str(source.file))))
+    origin = source.hub or source.file
+    if not rows:
+        raise DataError(f"{origin} has no rows.")
+    for labelled in source.labels.values():
+        if all(row.get(labelled.column) is None for row in rows):
+            found = ", ".join(rows[0].fields)
+            raise DataError(f"{origin}: no row has {labelled.column!r}. Keys found: {found}.")
+    return [_example(row, source, aspects) for row in rows]
+
+
+def _example(row: Row, source: Source, aspects: Mapping[str, TrainedAspect]) -> Example:
+    text = row.string(source.text)
+    prompt = row.string("prompt") if row.get("prompt") else ""
+    labels = {
+        name: _distribution(row, labelled, aspects[name])
+        for name, labelled in source.labels.items()
+        if row.get(labelled.column) is not None
+    }
+    return Example(text, labels, prompt if text.startswith(prompt) else "")
+
+
+def _distribution(row: Row, labelled: LabelColumn, aspect: TrainedAspect) -> list[float]:
+    raw = str(row.get(labelled.column)).strip().lower()
+    translations = {key.lower(): value for key, value in labelled.values.items()}
+    value = translations.get(raw, raw)
+    if labelled.range is not None:
+        value = max(-1.0, min(1.0, labelled.gain * _grade(row, raw, *labelled.range)))
+    if isinstance(value, float) and aspect.graded:
+        return [(1 - value) / 2, (1 + value) / 2]
+    if value not in aspect.labels:
+        valid = ", ".join(translations or aspect.labels)
+        raise DataError(f"{row.place}: unknown {labelled.column} {raw!r}. Valid values: {valid}.")
+    return [float(label == value) for label in aspect.labels]
+
+
+def _grade(row: Row, raw: str, low: float, high: float) -> float:
+    try:
+        grade = 2 * (float(raw) - low) / (high - low) - 1
+    except (ValueError, ZeroDivisionError):
+        grade = float("nan")
+    if not -1 <= grade <= 1:
+        raise DataError(f"{row.place}: {raw!r} is not a number from {low:g} to {high:g}.")
+    return grade
+
+
+def label_targets(examples: Sequence[Example], name: str, size: int) -> torch.Tensor:
+    """(examples, labels) distributions for one aspect; a row of zeros means unlabelled."""
+    return torch.tensor([example.labels.get(name, [0.0] * size) for example in examples])

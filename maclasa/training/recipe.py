@@ -1,0 +1,167 @@
+"""The TOML file that describes a training run. docs/training.md explains each key."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from maclasa.errors import DataError, one_line
+from maclasa.specs import Architecture, Aspect, Name, Pretrained, Spec
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Grade = Annotated[float, Field(ge=-1, le=1)]
+
+
+class TrainedAspect(Aspect):
+    graded: bool = False  # The two labels are the ends of a scale from -1 to 1.
+    steerable: bool = True  # Otherwise it only shapes the latent space.
+
+    @model_validator(mode="after")
+    def _scales_have_two_ends(self) -> Self:
+        if self.graded and len(self.labels) != 2:
+            raise ValueError("a graded aspect has exactly two labels")
+        return self
+
+
+class LabelColumn(Spec):
+    """Where a corpus keeps an aspect, and how its values translate."""
+
+    column: str
+    values: dict[str, Grade | Name] = Field(default_factory=dict)
+    range: tuple[float, float] | None = None
+    gain: PositiveFloat = 1.0  # Stretches a range whose ends raters seldom reach.
+
+
+class Source(Spec):
+    file: str | None = None
+    hub: str | None = None
+    subset: str | None = None
+    split: str = "train"
+    text: str = "text"
+    labels: dict[Name, LabelColumn] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if (self.file is None) == (self.hub is None):
+            raise ValueError("give either file or hub")
+        return self
+
+
+class EncoderUse(Spec):
+    rows: PositiveInt | None = None
+    repeats: PositiveInt = 1
+    max_characters: PositiveInt = 400
+    lacks: tuple[Name, ...] = ()  # Aspects of which these texts have no label at all.
+
+
+class Selection(Spec):
+    rows: PositiveInt | None = None
+    sentences: Literal["whole", "first", "each"] = "whole"
+    without_words: tuple[str, ...] = ()
+
+
+class WriterUse(Spec):
+    take: Selection = Selection()
+    balanced_rows: PositiveInt | None = None
+    repeats: PositiveInt = 1
+    prior_weight: NonNegativeFloat = 1.0
+
+
+class Corpus(Source):
+    encoder: EncoderUse | None = None
+    writer: WriterUse | None = None
+
+
+class Losses(Spec):
+    """Weights in the VAE's objective; 0 switches a loss off."""
+
+    elbo: NonNegativeFloat = 0.03
+    classification: NonNegativeFloat = 1.0
+    discrepancy: NonNegativeFloat = 0.02
+    closeness: NonNegativeFloat = 4.0
+    kl_threshold: NonNegativeFloat = 1.0
+    kl_cycles: PositiveInt = 4
+
+
+class Schedule(Spec):
+    steps: NonNegativeInt
+    batch_size: PositiveInt
+    learning_rate: PositiveFloat
+
+
+class JointSchedule(Schedule):
+    encoder_learning_rate: PositiveFloat
+
+
+class WriterSchedule(Schedule):
+    borrow_latent: Share = 0.5
+
+
+class Stages(Spec):
+    encoder: Schedule
+    joint: JointSchedule
+    classifiers: Schedule
+    gan: Schedule
+    writer: WriterSchedule
+
+
+class Recipe(Spec):
+    seed: NonNegativeInt = 0
+    architecture: Architecture
+    name_finder: Pretrained | None = None
+    aspects: dict[Name, TrainedAspect] = Field(min_length=1)
+    losses: Losses = Losses()
+    stages: Stages
+    corpora: dict[Name, Corpus]
+    held_out: dict[Name, Source] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _corpora_cover_the_model(self) -> Self:
+        corpora = self.corpora.values()
+        named = {
+            aspect for source in [*corpora, *self.held_out.values()] for aspect in source.labels
+        }
+        named |= {aspect for corpus in corpora if corpus.encoder for aspect in corpus.encoder.lacks}
+        taught = {aspect for corpus in corpora if corpus.encoder for aspect in corpus.labels}
+        if unknown := named - self.aspects.keys():
+            raise ValueError(f"a corpus names {min(unknown)!r}, which is not under [aspects]")
+        if untaught := self.aspects.keys() - taught:
+            raise ValueError(f"no encoder corpus has labels for {min(untaught)!r}")
+        if not any(corpus.writer and corpus.writer.prior_weight for corpus in corpora):
+            raise ValueError("no corpus has a writer table with a prior_weight above 0")
+        if not self.steerable:
+            raise ValueError("no aspect is steerable")
+        return self
+
+    @property
+    def steerable(self) -> dict[str, Aspect]:
+        return {
+            name: Aspect(labels=aspect.labels, energy_weight=aspect.energy_weight)
+            for name, aspect in self.aspects.items()
+            if aspect.steerable
+        }
+
+
+def read_recipe(path: Path, data: Path) -> Recipe:
+    """The recipe at `path`. Its files are relative to it, and `{data}` stands for `data`."""
+    try:
+        recipe = Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, ValidationError) as error:
+        raise DataError(f"Cannot use the recipe {path}: {one_line(error)}") from error
+    for sources in (recipe.corpora, recipe.held_out):
+        for name, source in sources.items():
+            if source.file is not None:
+                file = path.parent / source.file.replace("{data}", str(data.resolve()))
+                if not file.is_file():
+                    raise DataError(f"The corpus {name} is missing: there is no file {file}.")
+                sources[name] = source.model_copy(update={"file": str(file)})  # type: ignore[assignment]
+    return recipe
