@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import torch
 from peft import LoraConfig, LoraModel
+from peft.tuners.lora import LoraLayer
 from torch import nn
 from transformers import AutoTokenizer, BatchEncoding, PreTrainedTokenizerBase
 from transformers.pytorch_utils import Conv1D
@@ -72,6 +73,9 @@ class Adapted(nn.Module):
         for parameter in self.backbone.parameters():
             if not parameter.requires_grad:
                 parameter.data = parameter.data.to(dtype)
+        for module in self.backbone.modules():
+            if isinstance(module, LoraLayer):  # Autocast makes the copy to float32 needless.
+                module.cast_input_dtype_enabled = False
         if self.device.type == "cpu":  # On short texts the fused kernel's backward is slower.
             self.backbone.set_attn_implementation("eager")
 

@@ -95,8 +95,9 @@ class Pipeline:
         def run(progress: Path) -> dict[str, Weights]:
             encoder = self._trainable(self._load_encoder(start.value["encoder"]))
             heads = _filled(vae.Heads(self.recipe, encoder.width), start.value["heads"])
-            writer = self._trainable(Writer(self.shape.writer, self.shape.latent_size))
+            writer = Writer(self.shape.writer, self.shape.latent_size)
             writer.calibrate(prose[0].text)
+            self._trainable(writer)
             heads.to(self.device)
             vae.train_jointly(self.recipe, encoder, heads, writer, self.labelled, prose, progress)
             return {"encoder": export_weights(encoder), "writer": export_weights(writer)}
