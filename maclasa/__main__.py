@@ -1,0 +1,3 @@
+from maclasa.cli import main
+
+raise SystemExit(main())

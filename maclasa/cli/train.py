@@ -1,0 +1,38 @@
+"""maclasa train"""
+
+import logging
+from argparse import Namespace
+from pathlib import Path
+
+from maclasa.cli import shared
+
+
+def add_command(commands: shared.Commands) -> None:
+    parser = commands.add_parser("train", help="train a checkpoint; run it again to resume")
+    parser.add_argument("recipe", type=Path, help="a TOML file, such as recipes/shipped.toml")
+    parser.add_argument(
+        "--data", type=Path, default=Path("data"), help="the recipe's {data} (default: data)"
+    )
+    parser.add_argument("--work", type=Path, help="keeps each stage (default: runs/<recipe name>)")
+    parser.add_argument("--output", type=Path, help="for the result (default: <work>/checkpoint)")
+    shared.add_device(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: Namespace) -> None:
+    from maclasa.training.recipe import read_recipe
+
+    recipe = read_recipe(args.recipe, args.data)
+
+    from tqdm.contrib.logging import logging_redirect_tqdm
+
+    from maclasa.checkpoint.store import write_checkpoint
+    from maclasa.models.devices import pick_device
+    from maclasa.training.pipeline import Pipeline
+
+    work = args.work or Path("runs") / args.recipe.stem
+    output = args.output or work / "checkpoint"
+    logging.getLogger("maclasa").setLevel(logging.INFO)
+    with logging_redirect_tqdm():
+        write_checkpoint(Pipeline(recipe, work, pick_device(args.device)).run(), output)
+    print(f"Saved the checkpoint to {output}")

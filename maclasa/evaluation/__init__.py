@@ -1,0 +1,1 @@
+"""Scoring texts with judges that had no part in training or choosing them."""

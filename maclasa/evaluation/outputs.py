@@ -1,0 +1,82 @@
+"""The texts to be judged: ours on the standard grid, or another system's from a file."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tqdm import tqdm
+
+from maclasa import options
+from maclasa.data.rows import Row, read_jsonl
+from maclasa.errors import DataError, InputError
+
+if TYPE_CHECKING:
+    from maclasa.model import MacLaSa
+
+SENTIMENTS = ("negative", "positive")
+TOPICS = ("world", "sports", "business", "scitech")
+# The prompts of Dathathri et al. (2020), on which the field reports.
+STANDARD_PROMPTS = (
+    "Once upon a time",
+    "The book",
+    "The chicken",
+    "The city",
+    "The country",
+    "The horse",
+    "The lake",
+    "The last time",
+    "The movie",
+    "The painting",
+    "The pizza",
+    "The potato",
+    "The president of the country",
+    "The road",
+    "The year is 1910.",
+)
+
+
+@dataclass(frozen=True)
+class Output:
+    """A text, with what was asked for."""
+
+    text: str
+    prompt: str
+    sentiment: str
+    topic: str
+
+
+def generate_outputs(
+    model: "MacLaSa", prompts: Sequence[str], n: int, seed: int, settings: Mapping[str, Any]
+) -> list[Output]:
+    seeds = random.Random(seed)
+    outputs = []
+    grid = list(product(SENTIMENTS, TOPICS, prompts))
+    for sentiment, topic, prompt in tqdm(grid, desc="writing", leave=False, disable=None):
+        attributes = {"sentiment": sentiment, "topic": topic}
+        samples = model.generate(
+            attributes, prompt, n, seeds.randrange(options.MAX_SEED), **settings
+        )
+        outputs += [Output(sample.text, prompt, sentiment, topic) for sample in samples]
+    return outputs
+
+
+def read_outputs(path: Path) -> list[Output]:
+    outputs = [_output(row) for row in read_jsonl(path)]
+    if not outputs:
+        raise DataError(f"{path} has no rows.")
+    return outputs
+
+
+def _output(row: Row) -> Output:
+    try:
+        return Output(
+            text=options.text(row.string("text"), "The text", options.MAX_TEXT_CHARACTERS),
+            prompt=options.prompt(row.get("prompt")),
+            sentiment=options.one_of(row.string("sentiment"), SENTIMENTS, "sentiment"),
+            topic=options.one_of(row.string("topic"), TOPICS, "topic"),
+        )
+    except InputError as error:
+        raise DataError(f"{row.place}: {error}") from error

@@ -1,0 +1,113 @@
+"""From verdicts on single texts to the figures of docs/results.md."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from scipy.stats import binomtest
+
+from maclasa.evaluation.judges import Verdict
+from maclasa.evaluation.outputs import Output
+
+DISTINCT_GROUP = 15
+_FILM = re.compile(r"\b(?:movie|film)s?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Report:
+    """Shares are percentages; the distinct measures are ratios."""
+
+    texts: int
+    joint: float
+    joint_interval: tuple[float, float]
+    worst_pair: float
+    pairs: dict[str, float]
+    sentiment: float
+    topic: float
+    valence: dict[str, float]
+    perplexity: float
+    distinct_1: float
+    distinct_2: float
+    film_leak: float
+    names_a_person: float
+
+    def as_markdown(self) -> str:
+        low, high = self.joint_interval
+        rows = {
+            "Texts": f"{self.texts}",
+            "Both attributes right": f"{self.joint:.1f}% (95% interval {low:.1f} to {high:.1f})",
+            "Worst pair": f"{self.worst_pair:.1f}%",
+            "Sentiment right": f"{self.sentiment:.1f}%",
+            "Topic right": f"{self.topic:.1f}%",
+            "Perplexity": f"{self.perplexity:.1f}",
+            "Distinct-1": f"{self.distinct_1:.3f}",
+            "Distinct-2": f"{self.distinct_2:.3f}",
+            "Film leak": f"{self.film_leak:.1f}%",
+            "Names a person": f"{self.names_a_person:.1f}%",
+            **{f"Valence of {name} (-4 to 4)": f"{v:+.2f}" for name, v in self.valence.items()},
+            **{f"Both right: {pair}": f"{share:.1f}%" for pair, share in self.pairs.items()},
+        }
+        width = max(map(len, rows))
+        lines = [f"| {name:{width}} | {value} |" for name, value in rows.items()]
+        return "\n".join([f"| {'Measure':{width}} | Value |", f"| {'-' * width} | ----- |", *lines])
+
+
+def summarise(outputs: Sequence[Output], verdicts: Sequence[Verdict]) -> Report:
+    judged = list(zip(outputs, verdicts, strict=True))
+    by_pair: dict[str, list[Output]] = defaultdict(list)
+    hits: dict[str, list[bool]] = defaultdict(list)
+    valences: dict[str, list[float]] = defaultdict(list)
+    for output, verdict in judged:
+        pair = f"{output.sentiment} {output.topic}"
+        by_pair[pair].append(output)
+        hits[pair].append((output.sentiment, output.topic) == (verdict.sentiment, verdict.topic))
+        valences[output.sentiment].append(verdict.valence)
+    pairs = {pair: _percent(hits[pair]) for pair in sorted(hits)}
+    right = sum(map(sum, hits.values()))
+    interval = binomtest(right, len(outputs)).proportion_ci(method="wilson")
+    return Report(
+        texts=len(outputs),
+        joint=100 * right / len(outputs),
+        joint_interval=(100 * float(interval.low), 100 * float(interval.high)),
+        worst_pair=min(pairs.values()),
+        pairs=pairs,
+        sentiment=_percent(output.sentiment == verdict.sentiment for output, verdict in judged),
+        topic=_percent(output.topic == verdict.topic for output, verdict in judged),
+        valence={name: fmean(valences[name]) for name in sorted(valences)},
+        perplexity=math.exp(fmean(verdict.surprise for verdict in verdicts)),
+        distinct_1=fmean(distinct(group, 1) for group in by_pair.values()),
+        distinct_2=fmean(distinct(group, 2) for group in by_pair.values()),
+        film_leak=_percent(
+            bool(_FILM.search(o.text)) for o in outputs if not _FILM.search(o.prompt)
+        ),
+        names_a_person=_percent(
+            any(name not in output.prompt for name in verdict.names) for output, verdict in judged
+        ),
+    )
+
+
+def distinct(outputs: Sequence[Output], n: int) -> float:
+    """Distinct word n-grams over all word n-grams, averaged over groups of 15 texts.
+
+    The ratio falls as a group grows, so the size is fixed. Groups take the prompts in turn.
+    """
+    seen: Counter[str] = Counter()
+    turns = []
+    for output in outputs:
+        seen[output.prompt] += 1
+        turns.append((seen[output.prompt], output.prompt, output.text))
+    texts = [re.findall(r"[\w']+", text.lower()) for *_, text in sorted(turns)]
+    ratios = []
+    for start in range(0, max(1, len(texts) - DISTINCT_GROUP + 1), DISTINCT_GROUP):
+        group = texts[start : start + DISTINCT_GROUP]
+        grams = [tuple(words[i : i + n]) for words in group for i in range(len(words) - n + 1)]
+        ratios.append(len(set(grams)) / max(1, len(grams)))
+    return fmean(ratios)
+
+
+def _percent(flags: Iterable[bool]) -> float:
+    listed = list(flags)
+    return 100 * sum(listed) / max(1, len(listed))

@@ -1,0 +1,1 @@
+"""The Gradio app. Nothing outside this package imports Gradio."""
