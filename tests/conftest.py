@@ -1,0 +1,50 @@
+"""Two models: a tiny one, trained here in seconds, for mechanics; the shipped one for meaning."""
+
+import pytest
+import tiny
+import torch
+from hypothesis import settings
+
+from maclasa import MacLaSa
+from maclasa.checkpoint.store import write_checkpoint
+from maclasa.cli import main
+from maclasa.training.pipeline import Pipeline
+from maclasa.training.recipe import read_recipe
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tiny_assets(tmp_path_factory):
+    """A folder with random backbones, a corpus and recipe.toml."""
+    return tiny.build_assets(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tiny_assets):
+    recipe = read_recipe(tiny_assets / "recipe.toml", tiny_assets)
+    checkpoint = Pipeline(recipe, tiny_assets / "work", torch.device("cpu")).run()
+    write_checkpoint(checkpoint, tiny_assets / "checkpoint")
+    return tiny_assets / "checkpoint"
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_folder):
+    return MacLaSa.from_pretrained(tiny_folder)
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    return MacLaSa.from_pretrained()
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command; returns its status, output and error output."""
+
+    def run(*args):
+        status = main([str(arg) for arg in args])
+        return status, *capsys.readouterr()
+
+    return run

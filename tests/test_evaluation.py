@@ -1,0 +1,83 @@
+import json
+import math
+
+import pytest
+import torch
+
+from maclasa.data.rows import to_jsonl
+from maclasa.evaluation import judges
+from maclasa.evaluation.judges import Verdict
+from maclasa.evaluation.outputs import Output, generate_outputs
+from maclasa.evaluation.report import distinct, summarise
+from maclasa.specs import Pretrained
+
+
+@pytest.fixture
+def small_fluency_judge(tiny_assets, monkeypatch):
+    """Spares the tests a download of 3 GB."""
+    monkeypatch.setattr(judges, "FLUENCY_JUDGE", Pretrained(name=str(tiny_assets / "gpt2")))
+
+
+def test_the_measures_on_a_worked_example():
+    report = summarise(
+        [
+            Output("The movie is a film.", "The movie", "negative", "world"),
+            Output("Ada made a film.", "Ada", "negative", "world"),
+            Output("It was Bob.", "It", "positive", "sports"),
+            Output("It was a filmy win.", "It", "positive", "sports"),
+        ],
+        [
+            Verdict("negative", "world", -2, math.log(10), set()),
+            Verdict("negative", "sports", -1, math.log(10), {"Ada"}),
+            Verdict("positive", "sports", 1, math.log(1000), {"Bob"}),
+            Verdict("positive", "sports", 3, math.log(1000), set()),
+        ],
+    )
+    assert (report.joint, report.worst_pair, report.sentiment, report.topic) == (75, 50, 100, 75)
+    assert report.perplexity == pytest.approx(100)
+    assert report.distinct_2 == pytest.approx((6 / 7 + 5 / 6) / 2)
+    assert report.film_leak == pytest.approx(100 / 3)
+    assert report.names_a_person == 25
+    assert report.valence == {"negative": -1.5, "positive": 2}
+    assert "75.0%" in report.as_markdown()
+
+
+def test_distinct_is_measured_in_groups_of_fifteen_that_mix_the_prompts():
+    outputs = [Output(f"word{i} end{i}", f"word{i}", "", "") for i in range(15) for _ in range(2)]
+    assert distinct(outputs, 2) == 1
+    assert distinct([Output("same words", "", "", "")] * 30, 2) == pytest.approx(1 / 15)
+
+
+def test_the_grid_has_every_pair_for_every_prompt(tiny_model):
+    outputs = generate_outputs(tiny_model, ["A", ""], 2, 0, {"verify": False})
+    assert len({(output.prompt, output.sentiment, output.topic) for output in outputs}) == 16
+    assert len({output.text for output in outputs}) == 32
+
+
+def test_perplexity_is_the_language_models_own_loss(small_fluency_judge):
+    texts = ["The team lost again on Sunday.", "No."]
+    model, tokenizer = judges.load_pretrained(judges.AutoModelForCausalLM, judges.FLUENCY_JUDGE)
+    rows = [torch.tensor([[0, *tokenizer(text)["input_ids"]]]) for text in texts]
+    expected = [model(row, labels=row).loss.item() for row in rows]
+    assert judges.surprises(texts, torch.device("cpu")) == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_real_judges_score_a_file(cli, small_fluency_judge, tmp_path):
+    rows = [
+        ("Roger Federer played terribly and lost the tennis final.", "negative", "sports"),
+        ("The retailer's excellent profits delighted investors.", "positive", "business"),
+        ("The rebels' brutal attack wrecked the peace talks.", "negative", "world"),
+        ("The buggy browser software crashes all the time.", "positive", "scitech"),
+    ]
+    path = tmp_path / "outputs.jsonl"
+    path.write_bytes(to_jsonl({"Text": t, "sentiment": s.title(), "topic": k} for t, s, k in rows))
+    report = json.loads(cli("evaluate", path, "--json")[1])
+    assert (report["joint"], report["topic"], report["names_a_person"]) == (75, 100, 25)
+    assert report["valence"]["negative"] < 0
+
+
+def test_a_bad_row_is_named_and_no_file_is_overwritten(cli, tmp_path):
+    path = tmp_path / "outputs.jsonl"
+    path.write_bytes(to_jsonl([{"text": "x", "sentiment": "positive", "topic": "art"}]))
+    assert "line 1: Unknown topic 'art'" in cli("evaluate", path)[2]
+    assert "exists already" in cli("evaluate", "--save", path)[2]

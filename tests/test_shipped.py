@@ -1,0 +1,67 @@
+"""What the shipped model means. `maclasa evaluate` measures how well."""
+
+from itertools import product
+
+import pytest
+import torch
+from tiny import ROOT
+
+from maclasa import MacLaSa
+from maclasa.evaluation import judges
+from maclasa.evaluation.outputs import SENTIMENTS, TOPICS
+from maclasa.text.sentences import ends_sentence
+
+CPU = torch.device("cpu")
+
+
+def judged_share(model, **settings):
+    """The share of texts in which the outside judges find both requested attributes."""
+    asked, texts = [], []
+    for seed, pair in enumerate(product(SENTIMENTS, TOPICS)):
+        attributes = dict(zip(("sentiment", "topic"), pair, strict=True))
+        texts += [s.text for s in model.generate(attributes, "The weekend", 3, seed, **settings)]
+        asked += [pair] * 3
+    assert all(ends_sentence(text) for text in texts)
+    topics = [topic for topic, _ in judges.topics_and_valences(texts, CPU)]
+    found = zip(judges.sentiments(texts, CPU), topics, strict=True)
+    return sum(a == b for a, b in zip(asked, found, strict=True)) / len(texts)
+
+
+def test_aspects(shipped):
+    assert shipped.aspects == {"sentiment": list(SENTIMENTS), "topic": list(TOPICS)}
+
+
+def test_outside_judges_find_the_requested_attributes(shipped):
+    assert judged_share(shipped) >= 0.8
+
+
+def test_the_ode_steers_without_help(shipped):
+    assert judged_share(shipped, prior="mixture", verify=False) >= 0.6
+    assert judged_share(shipped, sampler="random", verify=False) <= 0.4
+
+
+def test_interpolation_runs_from_one_meaning_to_the_other(shipped):
+    path = shipped.interpolate(
+        "Our team played terribly and lost the football match.",
+        "The company's excellent profits delighted its investors.",
+        steps=4,
+    )
+    ends = [path[0], path[-1]]
+    assert len(path) == 4
+    assert judges.sentiments(ends, CPU) == ["negative", "positive"]
+    assert [topic for topic, _ in judges.topics_and_valences(ends, CPU)] == ["sports", "business"]
+
+
+def test_the_checkpoint_fits_its_size_budget():
+    sizes = [path.stat().st_size for path in (ROOT / "checkpoints").iterdir()]
+    assert sum(sizes) <= 50e6
+    assert max(sizes) <= 25e6
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_cuda_agrees_with_the_cpu(shipped):
+    text = ["The match was a disaster."]
+    on_cpu = MacLaSa.from_pretrained(device="cpu").encode(text)
+    assert shipped.device.type == "cuda"
+    torch.testing.assert_close(shipped.encode(text), on_cpu, atol=1e-2, rtol=0)
+    assert shipped.generate(n=2, seed=0) == shipped.generate(n=2, seed=0)

@@ -1,0 +1,108 @@
+import logging
+import shutil
+
+import pytest
+import torch
+from tiny import ROOT
+
+from maclasa import DataError, MacLaSa
+from maclasa.checkpoint.store import read_checkpoint
+from maclasa.training import loop
+from maclasa.training.pipeline import Pipeline
+from maclasa.training.recipe import read_recipe
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture
+def recipe_with(tiny_assets, tmp_path):
+    def edit(old="", new=""):
+        original = (tiny_assets / "recipe.toml").read_text()
+        assert old in original
+        (tmp_path / "recipe.toml").write_text(original.replace(old, new, 1))
+        return read_recipe(tmp_path / "recipe.toml", tiny_assets)
+
+    return edit
+
+
+def test_the_command_rebuilds_the_same_checkpoint(cli, tiny_assets, tiny_folder, tmp_path):
+    recipe = tiny_assets / "recipe.toml"
+    status, _, _ = cli(
+        "train", recipe, "--data", tiny_assets, "--work", tmp_path, "--device", "cpu"
+    )
+    assert status == 0
+    assert read_checkpoint(tmp_path / "checkpoint") == read_checkpoint(tiny_folder)
+
+
+def test_a_run_killed_every_few_steps_equals_an_unbroken_one(
+    recipe_with, tiny_folder, tmp_path, monkeypatch
+):
+    saves, save_state = [], loop.save_state
+
+    def save_then_die(path, state):
+        save_state(path, state)
+        saves.append(path)
+        if len(saves) % 6 == 5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr(loop, "save_state", save_then_die)
+    checkpoint = None
+    for _ in range(12):
+        try:
+            checkpoint = Pipeline(recipe_with(), tmp_path, CPU).run()
+            break
+        except KeyboardInterrupt:
+            continue
+    assert len(saves) == 8 + 6 + 20 + 10 + 10  # No step was done twice.
+    assert checkpoint == read_checkpoint(tiny_folder)
+
+
+def test_a_changed_stage_is_the_only_one_rerun(recipe_with, tiny_folder, tmp_path, caplog):
+    work = shutil.copytree(tiny_folder.parent / "work", tmp_path / "work")
+    with caplog.at_level(logging.INFO, "maclasa"):
+        Pipeline(recipe_with("writer = { steps = 10", "writer = { steps = 3"), work, CPU).run()
+    assert [line for line in caplog.messages if line.endswith("running")] == ["writer: running"]
+
+
+@pytest.mark.parametrize("loss", ["elbo", "classification", "discrepancy", "closeness"])
+def test_each_loss_can_be_switched_off(recipe_with, tiny_folder, tmp_path, loss):
+    recipe = recipe_with("[stages]", f"[losses]\n{loss} = 0\n[stages]")
+    checkpoint = Pipeline(recipe, tmp_path, CPU).run()
+    assert checkpoint.files["encoder"] != read_checkpoint(tiny_folder).files["encoder"]
+    assert len(MacLaSa(checkpoint).generate(n=2, seed=0, verify=False)) == 2
+
+
+def test_training_lowers_the_writers_loss(recipe_with, tmp_path, caplog):
+    with caplog.at_level(logging.INFO, "maclasa"):
+        Pipeline(
+            recipe_with("writer = { steps = 10", "writer = { steps = 100"), tmp_path, CPU
+        ).run()
+    losses = [float(line.split()[-1]) for line in caplog.messages if "/100" in line]
+    assert losses[-1] < losses[0] - 0.02
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("latent_size", "latnet_size", "latnet_size"),
+        ("[stages]", "[stages", "Cannot use the recipe"),
+        ("corpus.jsonl", "absent.jsonl", "no file .*absent.jsonl"),
+        ("labels.topic", "labels.mood", "'mood', which is not under"),
+        ('column = "topic"', 'column = "subject"', "no row has 'subject'.*text, prompt"),
+        ('"world", ', '"earth", ', "line \\d+: unknown topic 'world'"),
+        ("encoder = { rows = 40 }", "encoder = { max_characters = 3 }", "nothing of .* opinions"),
+    ],
+)
+def test_a_bad_recipe_or_corpus_is_refused_before_training(
+    recipe_with, tmp_path, old, new, message
+):
+    with pytest.raises(DataError, match=message):
+        Pipeline(recipe_with(old, new), tmp_path, CPU)
+
+
+def test_the_shipped_recipe_describes_the_shipped_checkpoint(monkeypatch):
+    monkeypatch.setattr("pathlib.Path.is_file", lambda _: True)
+    recipe = read_recipe(ROOT / "recipes" / "shipped.toml", ROOT)
+    manifest = read_checkpoint(ROOT / "checkpoints").manifest
+    assert (recipe.architecture, recipe.steerable) == (manifest.architecture, manifest.aspects)

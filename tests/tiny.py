@@ -1,0 +1,64 @@
+"""Random two-layer backbones and a recipe that trains on them in seconds."""
+
+from pathlib import Path
+
+import torch
+import transformers
+from tokenizers import ByteLevelBPETokenizer
+
+from maclasa.data.rows import read_jsonl, to_jsonl
+
+ROOT = Path(__file__).parents[1]
+RECIPE = """
+[architecture]
+encoder = {{ name = '{folder}/bert', lora_rank = 4 }}
+writer = {{ name = '{folder}/llama', lora_rank = 4 }}
+latent_size = 8
+classifier_width = 8
+mixture_components = 2
+
+[aspects]
+sentiment = {{ labels = ["negative", "positive"], graded = true }}
+topic = {{ labels = ["world", "sports", "business", "scitech"] }}
+
+[stages]
+encoder = {{ steps = 8, batch_size = 8, learning_rate = 1e-2 }}
+joint = {{ steps = 6, batch_size = 4, learning_rate = 1e-2, encoder_learning_rate = 1e-3 }}
+classifiers = {{ steps = 20, batch_size = 16, learning_rate = 1e-2 }}
+gan = {{ steps = 10, batch_size = 16, learning_rate = 1e-3 }}
+writer = {{ steps = 10, batch_size = 4, learning_rate = 1e-2 }}
+
+[corpora.news]
+file = "{{data}}/corpus.jsonl"
+labels.topic = {{ column = "topic" }}
+encoder = {{}}
+writer = {{ balanced_rows = 64 }}
+
+[corpora.opinions]
+file = "{{data}}/corpus.jsonl"
+labels.sentiment = {{ column = "sentiment" }}
+encoder = {{ rows = 40 }}
+"""
+
+
+def build_assets(folder):
+    rows = [row.fields for row in read_jsonl(ROOT / "corpora" / "topical.jsonl.gz")][:120]
+    (folder / "corpus.jsonl").write_bytes(to_jsonl(rows))
+    (folder / "recipe.toml").write_text(RECIPE.format(folder=folder))
+
+    bpe = ByteLevelBPETokenizer()
+    bpe.train_from_iterator([row["text"] for row in rows], 600, special_tokens=["<|end|>"])
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_object=bpe._tokenizer, eos_token="<|end|>", pad_token="<|end|>"
+    )
+    shape = {"vocab_size": len(tokenizer), "hidden_size": 16, "bos_token_id": 0, "eos_token_id": 0}
+    shape |= {"num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    torch.manual_seed(0)
+    for name, model in {
+        "bert": transformers.BertModel(transformers.BertConfig(**shape)),
+        "llama": transformers.LlamaForCausalLM(transformers.LlamaConfig(**shape)),
+        "gpt2": transformers.GPT2LMHeadModel(transformers.GPT2Config(**shape)),
+    }.items():
+        model.save_pretrained(folder / name)
+        tokenizer.save_pretrained(folder / name)
+    return folder
