@@ -50,10 +50,12 @@ class _Candidate:
 def generate(
     networks: Networks, request: Request, n: int, generator: torch.Generator
 ) -> list[Sample]:
-    for tokenizer in (networks.writer.tokenizer, networks.encoder.tokenizer):
-        length = len(tokenizer.tokenize(request.prompt, verbose=False))
-        if length > MAX_PROMPT_TOKENS:
-            raise InputError(f"The prompt has {length} tokens; the limit is {MAX_PROMPT_TOKENS}.")
+    length = max(
+        len(networks.writer.tokenize([request.prompt])[0]),
+        networks.encoder.tokenize([request.prompt])["input_ids"].shape[1],
+    )
+    if length > MAX_PROMPT_TOKENS:
+        raise InputError(f"The prompt has {length} tokens; the limit is {MAX_PROMPT_TOKENS}.")
     drafts_per_text = DRAFTS_PER_TEXT if request.verify else 1
     group = _batch_size(networks) // drafts_per_text
     samples: list[Sample] = []
@@ -148,7 +150,7 @@ def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_
             continue
         asked = [(scores[aspect], label) for aspect, label in request.attributes.items()]
         matches = all(shares[label] == max(shares.values()) for shares, label in asked)
-        passes, merit = ends_sentence(text), 0.0
+        passes, merit = ends_sentence(text) and not draft.forced, 0.0
         if request.verify:
             passes = passes and all(shares[label] >= PASS_MARK for shares, label in asked)
             merit = draft.fluency + sum(math.log(shares[label] + 1e-9) for shares, label in asked)

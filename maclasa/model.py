@@ -92,7 +92,7 @@ class MacLaSa:
             sampler=sampler,
             prior=options.one_of(prior, options.PRIORS, "prior"),
             verify=verify,
-            temperature=_temperature(temperature),
+            temperature=options.temperature(temperature),
         )
         return generation.generate(self._networks, request, options.count(n), self._generator(seed))
 
@@ -124,7 +124,10 @@ class MacLaSa:
         if not (rows.abs() <= _MAX_COORDINATE).all():
             raise InputError(f"Latents must be finite and within ±{_MAX_COORDINATE:g}.")
         return generation.decode(
-            self._networks, rows.to(self.device), _temperature(temperature), self._generator(seed)
+            self._networks,
+            rows.to(self.device),
+            options.temperature(temperature),
+            self._generator(seed),
         )
 
     def interpolate(self, a: str, b: str, steps: int = 8) -> list[str]:
@@ -137,7 +140,3 @@ class MacLaSa:
         if seed is None:
             seed = secrets.randbelow(options.MAX_SEED)
         return torch.Generator(self.device).manual_seed(options.seed(seed))
-
-
-def _temperature(value: float) -> float:
-    return options.number(value, "The temperature", options.MAX_TEMPERATURE)

@@ -62,6 +62,10 @@ def seed(value: object) -> int:
     return whole_number(value, "The seed", 0, MAX_SEED)
 
 
+def temperature(value: object) -> float:
+    return number(value, "The temperature", MAX_TEMPERATURE)
+
+
 def prompt(value: object) -> str:
     return text("" if value is None else value, "The prompt", MAX_PROMPT_CHARACTERS).strip()
 

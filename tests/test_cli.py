@@ -43,7 +43,7 @@ def test_an_unforeseen_error_gets_one_line_too(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import maclasa.cli; maclasa.cli.main(['generate', '-n', '5000'])", "torch"),
+        ("import maclasa.cli; maclasa.cli.main(['generate', '--set', 'topic=art'])", "torch"),
         ("from maclasa import MacLaSa", "gradio"),
     ],
 )

@@ -60,6 +60,11 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, content, message):
         read(tmp_path / "bad.jsonl", content)
 
 
+def test_an_empty_text_is_skipped_and_reported(tmp_path, caplog):
+    assert len(read(tmp_path / "gap.jsonl", CLEAN + b'{"text": " "}')) == 2
+    assert "line 3: skipped" in caplog.text
+
+
 def test_ratings_become_graded_labels(tmp_path):
     rows = to_jsonl({"text": "x", "mood": stars} for stars in (1, 3, "4"))
     examples = read(tmp_path / "stars.jsonl", rows, range=(1, 5))

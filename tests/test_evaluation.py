@@ -7,7 +7,7 @@ import torch
 from maclasa.data.rows import to_jsonl
 from maclasa.evaluation import judges
 from maclasa.evaluation.judges import Verdict
-from maclasa.evaluation.outputs import Output, generate_outputs
+from maclasa.evaluation.outputs import Output, generate_outputs, read_outputs
 from maclasa.evaluation.report import distinct, summarise
 from maclasa.specs import Pretrained
 
@@ -74,6 +74,14 @@ def test_the_real_judges_score_a_file(cli, small_fluency_judge, tmp_path):
     report = json.loads(cli("evaluate", path, "--json")[1])
     assert (report["joint"], report["topic"], report["names_a_person"]) == (75, 100, 25)
     assert report["valence"]["negative"] < 0
+
+
+def test_a_file_without_prompts_gets_the_standard_ones(tmp_path):
+    rows = [
+        {"text": t, "sentiment": "positive", "topic": "world"} for t in ("The movie won.", "Hi")
+    ]
+    (tmp_path / "bare.jsonl").write_bytes(to_jsonl(rows))
+    assert [output.prompt for output in read_outputs(tmp_path / "bare.jsonl")] == ["The movie", ""]
 
 
 def test_a_bad_row_is_named_and_no_file_is_overwritten(cli, tmp_path):

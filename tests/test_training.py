@@ -10,6 +10,7 @@ from maclasa.checkpoint.store import read_checkpoint
 from maclasa.training import loop
 from maclasa.training.pipeline import Pipeline
 from maclasa.training.recipe import read_recipe
+from maclasa.training.workspace import load_state, save_state
 
 CPU = torch.device("cpu")
 
@@ -37,7 +38,7 @@ def test_the_command_rebuilds_the_same_checkpoint(cli, tiny_assets, tiny_folder,
 def test_a_run_killed_every_few_steps_equals_an_unbroken_one(
     recipe_with, tiny_folder, tmp_path, monkeypatch
 ):
-    saves, save_state = [], loop.save_state
+    saves = []
 
     def save_then_die(path, state):
         save_state(path, state)
@@ -63,6 +64,16 @@ def test_a_changed_stage_is_the_only_one_rerun(recipe_with, tiny_folder, tmp_pat
     with caplog.at_level(logging.INFO, "maclasa"):
         Pipeline(recipe_with("writer = { steps = 10", "writer = { steps = 3"), work, CPU).run()
     assert [line for line in caplog.messages if line.endswith("running")] == ["writer: running"]
+
+
+def test_a_retrained_encoder_outdates_every_later_stage(recipe_with, tiny_folder, tmp_path):
+    work = shutil.copytree(tiny_folder.parent / "work", tmp_path / "work")
+    (path,) = work.glob("joint-*")
+    joint = load_state(path)
+    joint["encoder"]["head.bias"] += 1
+    save_state(path, joint)
+    old, new = read_checkpoint(tiny_folder), Pipeline(recipe_with(), work, CPU).run()
+    assert all(new.files[part] != old.files[part] for part in old.files)
 
 
 @pytest.mark.parametrize("loss", ["elbo", "classification", "discrepancy", "closeness"])

@@ -47,6 +47,14 @@ def test_even_an_untrained_writer_ends_its_sentences(writer):
         assert not set(draft.continuation) & set("\n<>")
 
 
+def test_a_lone_space_may_precede_a_digit_but_not_another_space(writer):
+    rules = Decoder(writer).rules
+    space, word = (writer.tokenize([piece])[0][0] for piece in (" ", " the"))
+    flat = torch.zeros(2, len(rules.banned))
+    allowed = rules.constrain(flat, torch.tensor([word, space]), step=3).isfinite()
+    assert allowed[:, space].tolist() == allowed[:, word].tolist() == [True, False]
+
+
 def test_special_tokens_in_a_prompt_stay_text(writer):
     assert writer.end_token not in writer.tokenize(["a <|end|> b"])[0]
 

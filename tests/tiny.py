@@ -38,6 +38,10 @@ writer = {{ balanced_rows = 64 }}
 file = "{{data}}/corpus.jsonl"
 labels.sentiment = {{ column = "sentiment" }}
 encoder = {{ rows = 40 }}
+
+[held_out.news]
+file = "{{data}}/corpus.jsonl"
+labels.topic = {{ column = "topic" }}
 """
 
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
+import huggingface_hub  # Its members load on first use, after the CLI has set their verbosity.
 
 from maclasa.checkpoint.manifest import MANIFEST_NAME, read_manifest
 from maclasa.errors import CheckpointError, one_line
@@ -32,7 +32,7 @@ def _shipped() -> Path:
 def _download(repository: str, revision: str | None) -> Path:
     def fetch(name: str, revision: str | None) -> Path:
         try:
-            return Path(hf_hub_download(repository, name, revision=revision))
+            return Path(huggingface_hub.hf_hub_download(repository, name, revision=revision))
         except Exception as error:  # Network and Hub failures share no narrower base.
             raise CheckpointError(
                 f"{repository} is not a folder, and its {name} cannot be downloaded "

@@ -1,6 +1,7 @@
 """maclasa evaluate"""
 
 import json
+import os
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -42,13 +43,15 @@ def run(args: Namespace) -> None:
         raise InputError("--save, --prompt and --checkpoint apply to generating, not to a file.")
     if args.save and args.save.exists():
         raise InputError(f"{args.save} exists already. Choose another name for --save.")
+    if args.save and not os.access(args.save.parent, os.W_OK):
+        raise InputError(f"Cannot save in {args.save.parent}: it is missing or read-only.")
     if args.file:
         texts = outputs.read_outputs(args.file)
     else:
         prompts = [options.prompt(prompt) for prompt in args.prompt or outputs.STANDARD_PROMPTS]
-        count = options.count(args.count)
+        count, settings = options.count(args.count), shared.sampling(args)
         model = shared.load_model(args)
-        texts = outputs.generate_outputs(model, prompts, count, args.seed, shared.sampling(args))
+        texts = outputs.generate_outputs(model, prompts, count, args.seed, settings)
         if args.save:
             write_atomically(args.save, to_jsonl(asdict(text) for text in texts))
 

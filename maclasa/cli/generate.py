@@ -6,6 +6,8 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from maclasa import options
+from maclasa.checkpoint.locate import locate
+from maclasa.checkpoint.manifest import MANIFEST_NAME, read_manifest
 from maclasa.cli import shared
 from maclasa.errors import InputError
 
@@ -29,11 +31,12 @@ def add_command(commands: shared.Commands) -> None:
 
 
 def run(args: Namespace) -> None:
-    # What needs no model is refused before the model loads.
-    attributes = _attributes(args.set)
+    # Bad input is refused before the backbones are downloaded or loaded.
     prompt, count = options.prompt(args.prompt), options.count(args.count)
-    model = shared.load_model(args)
-    samples = model.generate(attributes, prompt, count, args.seed, **shared.sampling(args))
+    settings = shared.sampling(args)
+    manifest = read_manifest(locate(args.checkpoint, args.revision) / MANIFEST_NAME)
+    attributes = options.attributes(_attributes(args.set), manifest.aspects)
+    samples = shared.load_model(args).generate(attributes, prompt, count, args.seed, **settings)
     for sample in samples:
         print(json.dumps(asdict(sample)) if args.json else sample.text)
     if misses := sum(not sample.matches for sample in samples):

@@ -47,4 +47,8 @@ def add_sampling(parser: ArgumentParser) -> None:
 
 
 def sampling(args: Namespace) -> dict[str, Any]:
+    """The sampling options for `generate`, checked now because loading the model takes time."""
+    options.temperature(args.temperature)
+    if args.seed is not None:
+        options.seed(args.seed)
     return {name: getattr(args, name) for name in ("sampler", "prior", "verify", "temperature")}

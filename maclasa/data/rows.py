@@ -30,8 +30,13 @@ class Row:
         value = self.fields.get(key.lower())
         return None if isinstance(value, str) and not value.strip() else value
 
+    def is_blank(self, key: str) -> bool:
+        return key.lower() in self.fields and self.get(key) is None
+
     def string(self, key: str) -> str:
         value = self.get(key)
+        if self.is_blank(key):
+            raise DataError(f"{self.place}: {key!r} is empty.")
         if not isinstance(value, str):
             found = ", ".join(self.fields) or "none"
             raise DataError(f"{self.place}: no text under {key!r}. Keys found: {found}.")

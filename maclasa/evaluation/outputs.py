@@ -72,9 +72,11 @@ def read_outputs(path: Path) -> list[Output]:
 
 def _output(row: Row) -> Output:
     try:
+        text = options.text(row.string("text"), "The text", options.MAX_TEXT_CHARACTERS)
+        standard = next((prompt for prompt in STANDARD_PROMPTS if text.startswith(prompt)), "")
         return Output(
-            text=options.text(row.string("text"), "The text", options.MAX_TEXT_CHARACTERS),
-            prompt=options.prompt(row.get("prompt")),
+            text=text,
+            prompt=options.prompt(row.fields.get("prompt", standard)),
             sentiment=options.one_of(row.string("sentiment"), SENTIMENTS, "sentiment"),
             topic=options.one_of(row.string("topic"), TOPICS, "topic"),
         )

@@ -29,6 +29,7 @@ class Report:
     topic: float
     valence: dict[str, float]
     perplexity: float
+    distinct_group: int  # Below 15, the distinct measures come out too high to compare.
     distinct_1: float
     distinct_2: float
     film_leak: float
@@ -43,8 +44,8 @@ class Report:
             "Sentiment right": f"{self.sentiment:.1f}%",
             "Topic right": f"{self.topic:.1f}%",
             "Perplexity": f"{self.perplexity:.1f}",
-            "Distinct-1": f"{self.distinct_1:.3f}",
-            "Distinct-2": f"{self.distinct_2:.3f}",
+            f"Distinct-1 in {self.distinct_group} texts": f"{self.distinct_1:.3f}",
+            f"Distinct-2 in {self.distinct_group} texts": f"{self.distinct_2:.3f}",
             "Film leak": f"{self.film_leak:.1f}%",
             "Names a person": f"{self.names_a_person:.1f}%",
             **{f"Valence of {name} (-4 to 4)": f"{v:+.2f}" for name, v in self.valence.items()},
@@ -78,6 +79,7 @@ def summarise(outputs: Sequence[Output], verdicts: Sequence[Verdict]) -> Report:
         topic=_percent(output.topic == verdict.topic for output, verdict in judged),
         valence={name: fmean(valences[name]) for name in sorted(valences)},
         perplexity=math.exp(fmean(verdict.surprise for verdict in verdicts)),
+        distinct_group=min(DISTINCT_GROUP, *map(len, by_pair.values())),
         distinct_1=fmean(distinct(group, 1) for group in by_pair.values()),
         distinct_2=fmean(distinct(group, 2) for group in by_pair.values()),
         film_leak=_percent(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import torch
+from huggingface_hub import try_to_load_from_cache
 from peft import LoraConfig, LoraModel
 from peft.tuners.lora import LoraLayer
 from torch import nn
@@ -22,19 +23,14 @@ def load_pretrained(auto_class: Any, source: Pretrained) -> tuple[Any, PreTraine
     # Hide the bar for reading local weights; downloads keep theirs.
     hook = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
+        where: dict[str, Any] = {"revision": source.revision, "trust_remote_code": False}
+        # Otherwise a cached tokenizer still asks the Hub, which hangs behind a firewall.
+        where["local_files_only"] = _is_cached(source)
         model = auto_class.from_pretrained(
-            source.name,
-            revision=source.revision,
-            use_safetensors=True,
-            trust_remote_code=False,
-            dtype=torch.float32,
+            source.name, use_safetensors=True, dtype=torch.float32, **where
         )
-        tokenizer = AutoTokenizer.from_pretrained(
-            source.name,
-            revision=source.revision,
-            trust_remote_code=False,
-            split_special_tokens=True,  # A typed "<|endoftext|>" stays text.
-        )
+        # With split_special_tokens, a typed "<|endoftext|>" stays text.
+        tokenizer = AutoTokenizer.from_pretrained(source.name, split_special_tokens=True, **where)
     except Exception as error:  # Network, cache and format failures share no narrower base.
         raise CheckpointError(
             f"Cannot download or read the pretrained model {source.name}: {one_line(error)}"
@@ -42,6 +38,14 @@ def load_pretrained(auto_class: Any, source: Pretrained) -> tuple[Any, PreTraine
     finally:
         set_tqdm_hook(hook)
     return model.requires_grad_(False), tokenizer
+
+
+def _is_cached(source: Pretrained) -> bool:
+    files = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+    return source.revision is not None and all(
+        isinstance(try_to_load_from_cache(source.name, file, revision=source.revision), str)
+        for file in files
+    )
 
 
 class Adapted(nn.Module):
@@ -65,19 +69,24 @@ class Adapted(nn.Module):
 
     def merge_adapters(self, dtype: torch.dtype) -> None:
         """Fold the adapters into the backbone, which speeds up inference and ends training."""
-        self.backbone = self.backbone.merge_and_unload().to(dtype)
+        self.backbone = self.backbone.merge_and_unload()
         self.requires_grad_(False)
+        self._cast_frozen(dtype)
 
     def prepare_training(self, dtype: torch.dtype) -> None:
         """Hold the frozen weights in `dtype`; the trained ones stay float32."""
-        for parameter in self.backbone.parameters():
-            if not parameter.requires_grad:
-                parameter.data = parameter.data.to(dtype)
+        self._cast_frozen(dtype)
         for module in self.backbone.modules():
             if isinstance(module, LoraLayer):  # Autocast makes the copy to float32 needless.
                 module.cast_input_dtype_enabled = False
         if self.device.type == "cpu":  # On short texts the fused kernel's backward is slower.
             self.backbone.set_attn_implementation("eager")
+
+    def _cast_frozen(self, dtype: torch.dtype) -> None:
+        """Buffers are left alone: rounded rotary frequencies would shift the positions."""
+        for parameter in self.backbone.parameters():
+            if not parameter.requires_grad:
+                parameter.data = parameter.data.to(dtype)
 
 
 def map_by_length(

@@ -10,18 +10,20 @@ from transformers import DynamicCache
 from maclasa.models.writer import Writer
 
 MIN_TOKENS = 6
-WIND_DOWN_TOKENS = 40  # From here a full stop grows likelier, and the first one ends the text.
-MAX_TOKENS = 56  # Here one is forced.
+WIND_DOWN_TOKENS = 40  # From here a full stop and the end grow likelier.
+MAX_TOKENS = 56  # Here they are forced.
 _WIND_DOWN_BOOST = 0.5
 _REPEAT_PENALTY = 2.0
 _TOP_K = 40
 _TOP_P = 0.9
+_ENDS_WORD = re.compile(r"[\w.,!?;:]$")
 
 
 @dataclass(frozen=True)
 class Draft:
     continuation: str  # What follows the prompt.
     fluency: float  # The writer's mean log-probability per token.
+    forced: bool = False  # Whether the length limit ended it.
 
 
 class TokenRules:
@@ -38,9 +40,11 @@ class TokenRules:
         self.end_token = writer.end_token
         self.full_stop = writer.tokenize(["."])[0][0]
         # Special tokens, control characters, markup and fragments of a character.
-        self.banned = matching(r"^$|^\s+$|[\x00-\x1f<>#*\\|{}\[\]_`~^=@\ufffd]|\.\.|--")
+        self.banned = matching(r"^$|\s\s|[\x00-\x1f<>#*\\|{}\[\]_`~^=@\ufffd]|\.\.|--")
         self.banned[self.end_token] = False
         self.ends_sentence = matching(r"""[.!?]["')]?$""")
+        self.space = matching(r"^ $")  # Some vocabularies need it before a digit.
+        self.starts_with_space = matching(r"^ ")
         self.glues_to_word = matching(r"^\w")
         self.long_word = matching(r"^ [A-Za-z]{4}")
 
@@ -49,10 +53,11 @@ class TokenRules:
         at_end = self.ends_sentence[last] & (step >= MIN_TOKENS)
         logits = logits.masked_fill(self.banned, -torch.inf)
         logits[:, self.end_token].masked_fill_(~at_end, -torch.inf)
+        logits.masked_fill_(self.space[last, None] & self.starts_with_space, -torch.inf)
         if step >= WIND_DOWN_TOKENS:
             boost = _WIND_DOWN_BOOST * (step - WIND_DOWN_TOKENS) if step < MAX_TOKENS else 1e3
             logits[:, self.full_stop] += boost
-            logits[:, self.end_token].masked_fill_(at_end, 1e4)
+            logits[:, self.end_token] += 2 * boost
         return logits
 
 
@@ -78,7 +83,7 @@ class Decoder:
         for step in range(MAX_TOKENS + 2):
             scores = writer.next_logits(tokens, biases, cache).log_softmax(-1)
             logits = rules.constrain(scores, tokens[:, -1], step)
-            if step == 0 and prompt[-1:].isalnum():  # "The lake" must not become "The lakers".
+            if step == 0 and _ENDS_WORD.search(prompt):  # "The lake" must not become "The lakers".
                 logits.masked_fill_(rules.glues_to_word, -torch.inf)
             used = written[rows, :step]
             logits.scatter_add_(1, used, -_REPEAT_PENALTY * rules.long_word[used])
@@ -93,9 +98,12 @@ class Decoder:
                 rows, tokens, biases = rows[going], tokens[going], biases[going]
                 cache.batch_select_indices(going)
 
-        fluency = log_probability / ((written != writer.end_token).sum(1) + 1)
+        lengths = (written != writer.end_token).sum(1)
+        fluency, forced = log_probability / (lengths + 1), lengths >= MAX_TOKENS
         texts = writer.tokenizer.batch_decode(written.tolist(), skip_special_tokens=True)
-        return [Draft(*draft) for draft in zip(texts, fluency.tolist(), strict=True)]
+        return [
+            Draft(*draft) for draft in zip(texts, fluency.tolist(), forced.tolist(), strict=True)
+        ]
 
 
 def draw_tokens(logits: Tensor, temperature: float, generator: torch.Generator) -> Tensor:

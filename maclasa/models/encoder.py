@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoModel
+from transformers import AutoModel, BatchEncoding
 
 from maclasa.errors import InputError
 from maclasa.models.backbones import Adapted, map_by_length, mean_token_state
@@ -30,10 +30,15 @@ class Encoder(Adapted):
         self.width: int = self.backbone.config.hidden_size
         self.max_tokens: int = self.backbone.config.max_position_embeddings
         self.head = nn.Linear(self.width, 2 * latent_size)
+        # Padding is a setting of the tokenizer. Made now and never changed, it is thread-safe.
+        self.tokenize(["."])
+
+    def tokenize(self, texts: list[str]) -> BatchEncoding:
+        return self.tokenizer(texts, padding=True, return_tensors="pt", verbose=False)
 
     def embed(self, texts: list[str]) -> Tensor:
         """The backbone's mean token state, standardised."""
-        batch = self.tokenizer(texts, padding=True, return_tensors="pt", verbose=False)
+        batch = self.tokenize(texts)
         length = batch["input_ids"].shape[1]
         if length > self.max_tokens:
             raise InputError(

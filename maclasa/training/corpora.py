@@ -8,7 +8,7 @@ import torch
 
 from maclasa.errors import DataError
 from maclasa.training.examples import Example, read_examples
-from maclasa.training.recipe import Recipe, Selection
+from maclasa.training.recipe import MAX_ROW_CHARACTERS, Recipe, Selection
 from maclasa.training.stages import clean
 from maclasa.training.workspace import Workspace
 
@@ -29,7 +29,9 @@ def prepare_corpora(recipe: Recipe, workspace: Workspace, device: torch.device) 
     raw = {name: read_examples(corpus, recipe.aspects) for name, corpus in recipe.corpora.items()}
     corpora = Corpora()
     for name, source in recipe.held_out.items():
-        corpora.held_out[name] = read_examples(source, recipe.aspects)
+        rows = read_examples(source, recipe.aspects)
+        corpora.held_out[name] = [row for row in rows if len(row.text) <= MAX_ROW_CHARACTERS]
+        _report(name, len(rows), "held-out check", corpora.held_out[name])
 
     def clean_for_writer(name: str, take: Selection) -> list[Example]:
         return workspace.stage(
@@ -43,14 +45,17 @@ def prepare_corpora(recipe: Recipe, workspace: Workspace, device: torch.device) 
     for name, corpus in recipe.corpora.items():
         if corpus.encoder:
             corpora.encoder[name] = clean.encoder_examples(raw[name], corpus.encoder, recipe.seed)
+            _report(name, len(raw[name]), "encoder", corpora.encoder[name])
         if corpus.writer:
             corpora.writer[name] = clean_for_writer(name, corpus.writer.take)
-        for user, kept in (("encoder", corpora.encoder), ("writer", corpora.writer)):
-            if name in kept:
-                log.info("%s: %d rows give the %s %d", name, len(raw[name]), user, len(kept[name]))
-                if not kept[name]:
-                    raise DataError(f"Cleaning left the {user} nothing of the corpus {name}.")
+            _report(name, len(raw[name]), "writer", corpora.writer[name])
     return corpora
+
+
+def _report(corpus: str, rows: int, user: str, kept: list[Example]) -> None:
+    if not kept:
+        raise DataError(f"Cleaning left the {user} nothing of the corpus {corpus}.")
+    log.info("%s: %d rows give the %s %d", corpus, rows, user, len(kept))
 
 
 def digest(examples: list[Example]) -> str:

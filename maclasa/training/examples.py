@@ -1,5 +1,6 @@
 """Corpus rows as training examples, with every label as a distribution."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,8 @@ import torch
 from maclasa.data.rows import Row, read_hub_dataset, read_jsonl
 from maclasa.errors import DataError
 from maclasa.training.recipe import LabelColumn, Source, TrainedAspect
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,13 @@ def read_examples(source: Source, aspects: Mapping[str, TrainedAspect]) -> list[
         if all(row.get(labelled.column) is None for row in rows):
             found = ", ".join(rows[0].fields)
             raise DataError(f"{origin}: no row has {labelled.column!r}. Keys found: {found}.")
-    return [_example(row, source, aspects) for row in rows]
+    examples = []
+    for row in rows:
+        if row.is_blank(source.text):  # A user cannot mend such a row in a Hub data set.
+            log.warning("%s: skipped, because its text is empty.", row.place)
+        else:
+            examples.append(_example(row, source, aspects))
+    return examples
 
 
 def _example(row: Row, source: Source, aspects: Mapping[str, TrainedAspect]) -> Example:

@@ -53,9 +53,12 @@ class Pipeline:
         ]
 
     def run(self) -> Checkpoint:
+        trained = _filled(Classifiers(self.shape, self.recipe.aspects), self.classifiers.value)
+        for name, examples in self.corpora.held_out.items():
+            classifiers.report_accuracy(trained, name, self._encoded(name, examples).value)
         weights: dict[PartName, Weights] = {
             "encoder": self.joint.value["encoder"],
-            "classifiers": self.classifiers.value,
+            "classifiers": export_weights(self._steering),
             "priors": self.priors.value,
             "writer": self.writer.value,
         }
@@ -114,22 +117,18 @@ class Pipeline:
             network = Classifiers(self.shape, self.recipe.aspects)
             data = concatenate(source.value for source in sources)
             classifiers.train_classifiers(self.recipe, network, data, progress)
-            for name, examples in self.corpora.held_out.items():
-                classifiers.report_accuracy(network, name, encode(self._frozen_encoder, examples))
-            shipped = export_weights(Classifiers(self.shape, self.recipe.steerable))
-            return {name: w for name, w in export_weights(network).items() if name in shipped}
+            return export_weights(network)
 
-        settings = [self.shape.classifier_width, list(self.recipe.steerable)]
-        inputs = [[source.key for source in sources], settings, self.recipe.stages.classifiers]
-        return self.workspace.stage("classifiers", inputs, run)
+        settings = [self.shape.classifier_width, self.recipe.stages.classifiers]
+        return self.workspace.stage("classifiers", [[s.key for s in sources], settings], run)
 
     @cached_property
     def labels(self) -> Result[dict[str, Encoded]]:
-        network = _filled(Classifiers(self.shape, self.recipe.steerable), self.classifiers.value)
+        network = self._steering
         limits = {name: use.balanced_rows for name, use in self.writer_uses.items()}
         return self.workspace.stage(
             "label",
-            [self.classifiers.key, limits],
+            [self.classifiers.key, list(self.recipe.steerable), limits],
             lambda _: {n: label.label(network, p.value, limits[n]) for n, p in self._prose.items()},
         )
 
@@ -155,8 +154,16 @@ class Pipeline:
             writer.train_writer(self.recipe, network, data, weights, progress)
             return export_weights(network)
 
-        inputs = [self.labels.key, self.writer_uses, self.recipe.stages.writer]
+        inputs = [self.joint.key, self.labels.key, self.writer_uses, self.recipe.stages.writer]
         return self.workspace.stage("writer", inputs, run)
+
+    @cached_property
+    def _steering(self) -> Classifiers:
+        """The classifiers of the steerable aspects alone."""
+        network = Classifiers(self.shape, self.recipe.steerable)
+        return _filled(
+            network, {name: self.classifiers.value[name] for name in network.state_dict()}
+        )
 
     @cached_property
     def _prose(self) -> dict[str, Result[Encoded]]:

@@ -17,6 +17,7 @@ from pydantic import (
 from maclasa.errors import DataError, one_line
 from maclasa.specs import Architecture, Aspect, Name, Pretrained, Spec
 
+MAX_ROW_CHARACTERS = 1500  # Fits the encoder's 512 tokens.
 Share = Annotated[float, Field(ge=0, le=1)]
 Grade = Annotated[float, Field(ge=-1, le=1)]
 
@@ -59,7 +60,7 @@ class Source(Spec):
 class EncoderUse(Spec):
     rows: PositiveInt | None = None
     repeats: PositiveInt = 1
-    max_characters: PositiveInt = 400
+    max_characters: int = Field(default=400, ge=1, le=MAX_ROW_CHARACTERS)
     lacks: tuple[Name, ...] = ()  # Aspects of which these texts have no label at all.
 
 
@@ -103,7 +104,10 @@ class JointSchedule(Schedule):
 
 
 class WriterSchedule(Schedule):
-    borrow_latent: Share = 0.5
+    borrow_latent: MAX_ROW_CHARACTERS = 1500  # Fits the encoder's 512 tokens.
+
+
+Share = 0.5
 
 
 class Stages(Spec):

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Result(Generic[T]):
     value: T
-    key: str  # Digest of all that went into the value.
+    key: str  # Digest of the value itself, so a retrained stage outdates those that read it.
 
 
 class Workspace:
@@ -38,18 +38,16 @@ class Workspace:
         `run` gets a path at which to keep its own progress.
         """
         described = json.dumps(to_jsonable_python([self.seed, inputs]), sort_keys=True)
-        key = hashlib.sha256(described.encode()).hexdigest()[:12]
-        path = self.folder / f"{name}-{key}.pt"
+        path = self.folder / f"{name}-{hashlib.sha256(described.encode()).hexdigest()[:12]}.pt"
         if path.exists():
             log.info("%s: done earlier", name)
-            return Result(load_state(path), key)
-        log.info("%s: running", name)
-        torch.manual_seed(self.seed)
-        progress = path.with_suffix(".progress")
-        value = run(progress)
-        save_state(path, value)
-        progress.unlink(missing_ok=True)
-        return Result(value, key)
+        else:
+            log.info("%s: running", name)
+            torch.manual_seed(self.seed)
+            progress = path.with_suffix(".progress")
+            save_state(path, run(progress))
+            progress.unlink(missing_ok=True)
+        return Result(load_state(path), hashlib.sha256(path.read_bytes()).hexdigest())
 
 
 def save_state(path: Path, value: object) -> None:

@@ -26,10 +26,8 @@ def build(model: MacLaSa) -> None:
                 dropdowns = [_dropdown(name, labels) for name, labels in model.aspects.items()]
             prompt = gr.Textbox(label="Opening words", placeholder="The weekend", max_lines=4)
             with gr.Row():
-                count = gr.Slider(
-                    1, MAX_COUNT, 4, step=1, precision=0, label="Count", min_width=170
-                )
-                seed = gr.Textbox(label="Seed", placeholder="random", max_lines=1, min_width=100)
+                count = gr.Number(4, label=f"Count (up to {MAX_COUNT})", min_width=120)
+                seed = gr.Textbox(label="Seed", placeholder="random", max_lines=1, min_width=120)
             button = gr.Button("Write", variant="primary")
         with gr.Column(scale=3, min_width=300):
             # The value goes in by textContent, never through a template, so it stays text.
@@ -37,6 +35,7 @@ def build(model: MacLaSa) -> None:
                 html_template='<div class="results" aria-live="polite"></div>',
                 js_on_load=read_static("results.js"),
                 min_height=200,
+                elem_classes="flush",
             )
 
     def write(prompt: str, count: int, seed: str | None, *labels: str) -> dict[str, Any]:
