@@ -104,10 +104,7 @@ class JointSchedule(Schedule):
 
 
 class WriterSchedule(Schedule):
-    borrow_latent: MAX_ROW_CHARACTERS = 1500  # Fits the encoder's 512 tokens.
-
-
-Share = 0.5
+    borrow_latent: Share = 0.5
 
 
 class Stages(Spec):
