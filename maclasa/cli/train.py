@@ -24,6 +24,7 @@ def run(args: Namespace) -> None:
 
     recipe = read_recipe(args.recipe, args.data)
 
+    import torch
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from maclasa.checkpoint.store import write_checkpoint
@@ -33,6 +34,11 @@ def run(args: Namespace) -> None:
     work = args.work or Path("runs") / args.recipe.stem
     output = args.output or work / "checkpoint"
     logging.getLogger("maclasa").setLevel(logging.INFO)
-    with logging_redirect_tqdm():
-        write_checkpoint(Pipeline(recipe, work, pick_device(args.device)).run(), output)
+    # Denormal gradients slow a CPU tenfold. Torch's threads inherit this only if it comes first.
+    torch.set_flush_denormal(True)
+    try:
+        with logging_redirect_tqdm():
+            write_checkpoint(Pipeline(recipe, work, pick_device(args.device)).run(), output)
+    finally:
+        torch.set_flush_denormal(False)
     print(f"Saved the checkpoint to {output}")

@@ -36,7 +36,6 @@ class Pipeline:
     """Each stage is a cached property, which runs the stages that it needs first."""
 
     def __init__(self, recipe: Recipe, work: Path, device: torch.device) -> None:
-        torch.set_flush_denormal(True)  # Denormal gradients slow a CPU tenfold.
         self.recipe = recipe
         self.shape = recipe.architecture
         self.device = device
