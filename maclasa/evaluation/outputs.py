@@ -34,7 +34,7 @@ STANDARD_PROMPTS = (
     "The potato",
     "The president of the country",
     "The road",
-    "The year is 1910.",
+    "The year is 1910",
 )
 
 
