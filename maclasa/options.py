@@ -9,7 +9,7 @@ from maclasa.specs import Aspect
 
 SAMPLERS = ("ode", "langevin", "random")
 PRIORS = ("conditional", "mixture", "gan", "gaussian")
-TEMPERATURE = 0.7
+TEMPERATURE = 0.65
 
 MAX_COUNT = 1000
 MAX_PROMPT_CHARACTERS = 1000

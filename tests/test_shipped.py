@@ -35,9 +35,19 @@ def test_outside_judges_find_the_requested_attributes(shipped):
     assert judged_share(shipped) >= 0.8
 
 
-def test_the_ode_steers_without_help(shipped):
-    assert judged_share(shipped, prior="mixture", verify=False) >= 0.6
+def test_steering_works_without_the_check(shipped):
+    assert judged_share(shipped, verify=False) >= 0.7
     assert judged_share(shipped, sampler="random", verify=False) <= 0.4
+
+
+def test_the_ode_alone_raises_the_requested_attributes(shipped):
+    wanted = {"sentiment": "positive", "topic": "business"}
+
+    def matches(sampler):
+        samples = shipped.generate(wanted, "", 48, 0, sampler, verify=False, prior="mixture")
+        return sum(sample.matches for sample in samples)
+
+    assert matches("ode") >= matches("random") + 8
 
 
 def test_interpolation_runs_from_one_meaning_to_the_other(shipped):
