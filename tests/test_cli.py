@@ -33,7 +33,7 @@ def test_bad_arguments_get_one_line(cli, tiny_folder, arguments, message):
 
 
 def test_an_unforeseen_error_gets_one_line_too(cli, monkeypatch):
-    monkeypatch.setattr("maclasa.cli.shared.load_model", lambda _: 1 / 0)
+    monkeypatch.setattr("maclasa.cli.shared.load_model", lambda *_: 1 / 0)
     status, _, errors = cli("generate")
     (line,) = errors.splitlines()
     assert status == 1

@@ -4,17 +4,13 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import safetensors.torch
-from torch import nn
 
 from maclasa.checkpoint.manifest import MANIFEST_NAME, Manifest, PartName, read_manifest
 from maclasa.data.atomic import write_atomically
 from maclasa.errors import CheckpointError, one_line
-from maclasa.models.weights import import_weights
-
-Network = TypeVar("Network", bound=nn.Module)
+from maclasa.models.weights import Network, import_weights
 
 
 @dataclass(frozen=True)
@@ -25,12 +21,11 @@ class Checkpoint:
     def restore(self, part: PartName, network: Network) -> Network:
         """Fill `network` with a part's weights, all of them and no others."""
         try:
-            import_weights(network, safetensors.torch.load(self.files[part]))
+            return import_weights(network, safetensors.torch.load(self.files[part]))
         except (ValueError, safetensors.SafetensorError) as error:
             raise CheckpointError(
                 f"{self.manifest.file_name(part)} does not fit {MANIFEST_NAME}: {one_line(error)}."
             ) from error
-        return network
 
 
 def read_checkpoint(folder: Path) -> Checkpoint:

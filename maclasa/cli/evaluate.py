@@ -30,10 +30,9 @@ def add_command(commands: shared.Commands) -> None:
     parser.add_argument(
         "-n", "--count", type=int, default=2, help="texts for each prompt and pair (default: 2)"
     )
-    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--save", type=Path, help="write the generated texts to this new file")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
-    shared.add_sampling(parser)
+    shared.add_sampling(parser, seed=0)
     shared.add_model(parser)
     parser.set_defaults(run=run)
 

@@ -6,8 +6,6 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from maclasa import options
-from maclasa.checkpoint.locate import locate
-from maclasa.checkpoint.manifest import MANIFEST_NAME, read_manifest
 from maclasa.cli import shared
 from maclasa.errors import InputError
 
@@ -23,7 +21,6 @@ def add_command(commands: shared.Commands) -> None:
     )
     parser.add_argument("--prompt", default="", help="opening words")
     parser.add_argument("-n", "--count", type=int, default=4, help="default: %(default)s")
-    parser.add_argument("--seed", type=int, help="repeats an earlier result")
     parser.add_argument("--json", action="store_true", help="print JSON Lines, with the scores")
     shared.add_sampling(parser)
     shared.add_model(parser)
@@ -33,10 +30,9 @@ def add_command(commands: shared.Commands) -> None:
 def run(args: Namespace) -> None:
     # Bad input is refused before the backbones are downloaded or loaded.
     prompt, count = options.prompt(args.prompt), options.count(args.count)
-    settings = shared.sampling(args)
-    manifest = read_manifest(locate(args.checkpoint, args.revision) / MANIFEST_NAME)
-    attributes = options.attributes(_attributes(args.set), manifest.aspects)
-    samples = shared.load_model(args).generate(attributes, prompt, count, args.seed, **settings)
+    settings, attributes = shared.sampling(args), _attributes(args.set)
+    model = shared.load_model(args, attributes)
+    samples = model.generate(attributes, prompt, count, args.seed, **settings)
     for sample in samples:
         print(json.dumps(asdict(sample)) if args.json else sample.text)
     if misses := sum(not sample.matches for sample in samples):

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _SubParse
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from maclasa import options
+from maclasa.checkpoint.locate import locate
+from maclasa.checkpoint.manifest import MANIFEST_NAME, read_manifest
 
 if TYPE_CHECKING:
     from maclasa.model import MacLaSa
@@ -21,13 +23,19 @@ def add_model(parser: ArgumentParser) -> None:
     add_device(parser)
 
 
-def load_model(args: Namespace) -> "MacLaSa":
+def load_model(args: Namespace, attributes: dict[str, str] | None = None) -> "MacLaSa":
+    """Attributes that the checkpoint lacks are refused before torch and the backbones load."""
+    folder = locate(args.checkpoint, args.revision)
+    if attributes:
+        options.attributes(attributes, read_manifest(folder / MANIFEST_NAME).aspects)
+
     from maclasa.model import MacLaSa
 
-    return MacLaSa.from_pretrained(args.checkpoint, revision=args.revision, device=args.device)
+    return MacLaSa.from_pretrained(folder, device=args.device)
 
 
-def add_sampling(parser: ArgumentParser) -> None:
+def add_sampling(parser: ArgumentParser, seed: int | None = None) -> None:
+    parser.add_argument("--seed", type=int, default=seed, help="repeats an earlier result")
     parser.add_argument("--sampler", type=str.lower, choices=options.SAMPLERS, default="ode")
     parser.add_argument(
         "--prior",

@@ -1,12 +1,14 @@
 """The trained weights of a network, apart from its frozen backbone."""
 
 import hashlib
+from typing import TypeVar
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 
 Weights = dict[str, Tensor]
+Network = TypeVar("Network", bound=nn.Module)
 
 
 def _trained(network: nn.Module) -> Weights:
@@ -27,7 +29,7 @@ def export_weights(network: nn.Module) -> Weights:
 
 
 @torch.no_grad()
-def import_weights(network: nn.Module, weights: Weights) -> None:
+def import_weights(network: Network, weights: Weights) -> Network:
     """Load `weights`; raise ValueError unless they are exactly the network's trained tensors."""
     targets = _trained(network)
     if missing := targets.keys() - weights.keys():
@@ -39,6 +41,7 @@ def import_weights(network: nn.Module, weights: Weights) -> None:
         if found != expected:
             raise ValueError(f"the tensor {name} has the shape {found}, not {expected}")
         target.copy_(weights[name])
+    return network
 
 
 def fingerprint(weights: Weights) -> str:

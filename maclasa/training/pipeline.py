@@ -3,14 +3,13 @@
 A stage is rerun only when its own settings or an earlier result that it reads have changed.
 """
 
-from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 import safetensors.torch
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from maclasa.checkpoint.manifest import Manifest, Part, PartName
 from maclasa.checkpoint.store import Checkpoint
@@ -28,7 +27,6 @@ from maclasa.training.recipe import Recipe, WriterUse
 from maclasa.training.stages import classifiers, label, priors, vae, writer
 from maclasa.training.workspace import Result, Workspace
 
-Network = TypeVar("Network", bound=nn.Module)
 Backboned = TypeVar("Backboned", bound=Adapted)
 
 
@@ -52,7 +50,9 @@ class Pipeline:
         ]
 
     def run(self) -> Checkpoint:
-        trained = _filled(Classifiers(self.shape, self.recipe.aspects), self.classifiers.value)
+        trained = import_weights(
+            Classifiers(self.shape, self.recipe.aspects), self.classifiers.value
+        )
         for name, examples in self.corpora.held_out.items():
             classifiers.report_accuracy(trained, name, self._encoded(name, examples).value)
         weights: dict[PartName, Weights] = {
@@ -96,7 +96,7 @@ class Pipeline:
 
         def run(progress: Path) -> dict[str, Weights]:
             encoder = self._trainable(self._load_encoder(start.value["encoder"]))
-            heads = _filled(vae.Heads(self.recipe, encoder.width), start.value["heads"])
+            heads = import_weights(vae.Heads(self.recipe, encoder.width), start.value["heads"])
             writer = Writer(self.shape.writer, self.shape.latent_size)
             writer.calibrate(prose[0].text)
             self._trainable(writer)
@@ -133,7 +133,7 @@ class Pipeline:
 
     @cached_property
     def priors(self) -> Result[Weights]:
-        data, weights = self._pool(self.labels.value)
+        data, weights = self._pool
 
         def run(progress: Path) -> Weights:
             network = Priors(self.shape)
@@ -145,11 +145,11 @@ class Pipeline:
 
     @cached_property
     def writer(self) -> Result[Weights]:
-        data, weights = self._pool(self.labels.value)
+        data, weights = self._pool
 
         def run(progress: Path) -> Weights:
             network = Writer(self.shape.writer, self.shape.latent_size)
-            network = self._trainable(_filled(network, self.joint.value["writer"]))
+            network = self._trainable(import_weights(network, self.joint.value["writer"]))
             writer.train_writer(self.recipe, network, data, weights, progress)
             return export_weights(network)
 
@@ -160,7 +160,7 @@ class Pipeline:
     def _steering(self) -> Classifiers:
         """The classifiers of the steerable aspects alone."""
         network = Classifiers(self.shape, self.recipe.steerable)
-        return _filled(
+        return import_weights(
             network, {name: self.classifiers.value[name] for name in network.state_dict()}
         )
 
@@ -174,8 +174,10 @@ class Pipeline:
             f"latents-{name}", inputs, lambda _: encode(self._frozen_encoder, examples)
         )
 
-    def _pool(self, corpora: Mapping[str, Encoded]) -> tuple[Encoded, Tensor]:
+    @cached_property
+    def _pool(self) -> tuple[Encoded, Tensor]:
         """The writer's texts with their repeats, and each row's weight in the priors."""
+        corpora = self.labels.value
         parts: list[Encoded] = []
         weights: list[float] = []
         for name, use in self.writer_uses.items():
@@ -190,13 +192,8 @@ class Pipeline:
         return encoder.to(self.device)
 
     def _load_encoder(self, weights: Weights) -> Encoder:
-        return _filled(Encoder(self.shape.encoder, self.shape.latent_size), weights)
+        return import_weights(Encoder(self.shape.encoder, self.shape.latent_size), weights)
 
     def _trainable(self, network: Backboned) -> Backboned:
         network.to(self.device).prepare_training(fast_dtype(self.device))
         return network
-
-
-def _filled(network: Network, weights: Weights) -> Network:
-    import_weights(network, weights)
-    return network

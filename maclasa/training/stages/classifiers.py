@@ -16,7 +16,7 @@ from maclasa.training.losses import classification_loss
 from maclasa.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
-ROWS_PER_CORPUS = 10_000  # More adds encoding time and no accuracy.
+ROWS_PER_CORPUS = 10_000  # Bounds the time spent encoding.
 _GRADE_GAIN = 1.25  # A plain "positive" is graded 0.8, and should score as certain.
 _CLEAR_LABEL = 0.6  # Held-out rows below this, such as neutral ones, have no right answer.
 

@@ -75,7 +75,7 @@ class _Objective:
 def train_encoder(
     recipe: Recipe, encoder: Encoder, heads: Heads, labelled: list[Example], progress: Path
 ) -> None:
-    """Everything but the reconstruction, which costs twenty times as much as the rest."""
+    """Everything but the reconstruction, which costs far more than the rest."""
     schedule = recipe.stages.encoder
     objective = _Objective(recipe, encoder, heads, schedule.steps)
     batches = _batches(labelled, schedule.batch_size, schedule.steps, recipe.seed)
