@@ -2,14 +2,28 @@
 
 from typing import TYPE_CHECKING, Any
 
-from maclasa.errors import CheckpointError, DataError, InputError, MacLaSaError
-from maclasa.types import Sample
+from maclasa.errors import CheckpointError, DataError, InputError, MacLaSaError, UnchangedWarning
+from maclasa.types import AxisView, Ladder, Level, Map, Point, Sample, Trace
 
 if TYPE_CHECKING:
     from maclasa.model import MacLaSa
 
 __version__ = "0.1.0"
-__all__ = ["CheckpointError", "DataError", "InputError", "MacLaSa", "MacLaSaError", "Sample"]
+__all__ = [
+    "AxisView",
+    "CheckpointError",
+    "DataError",
+    "InputError",
+    "Ladder",
+    "Level",
+    "MacLaSa",
+    "MacLaSaError",
+    "Map",
+    "Point",
+    "Sample",
+    "Trace",
+    "UnchangedWarning",
+]
 
 
 def __getattr__(name: str) -> Any:

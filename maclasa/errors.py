@@ -19,6 +19,10 @@ class DataError(MacLaSaError):
     """A recipe, a corpus or a file of texts cannot be used."""
 
 
+class UnchangedWarning(UserWarning):
+    """No rewrite of a text was found, so it came back as it was."""
+
+
 def one_line(error: BaseException) -> str:
     """The gist of another library's error, to quote inside one of ours."""
     if isinstance(error, ValidationError):

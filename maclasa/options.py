@@ -1,7 +1,7 @@
 """Choices and limits of the public API. Free of torch, so that the CLI starts at once."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral, Real
 
 from maclasa.errors import InputError
@@ -10,11 +10,19 @@ from maclasa.specs import Aspect
 SAMPLERS = ("ode", "langevin", "random")
 PRIORS = ("conditional", "mixture", "gan", "gaussian")
 TEMPERATURE = 0.65
+LEVELS = 20
+MIDDLE_LEVEL = (1 + LEVELS) / 2
+SENTIMENT = "sentiment"  # The aspect that the levels grade.
 
 MAX_COUNT = 1000
 MAX_PROMPT_CHARACTERS = 1000
 MAX_PROMPT_TOKENS = 256
 MAX_TEXT_CHARACTERS = 5000
+MAX_PASSAGE_CHARACTERS = 20_000
+MAX_SENTENCES = 400
+MAX_KEPT = 200
+MIN_MAP_TEXTS = 3
+MAX_MAP_TEXTS = 50_000
 MAX_SEED = 2**32 - 1
 MAX_TEMPERATURE = 2.0
 MAX_ENERGY_WEIGHT = 20.0
@@ -35,10 +43,10 @@ def whole_number(value: object, name: str, low: int, high: int) -> int:
     return int(value)
 
 
-def number(value: object, name: str, high: float) -> float:
+def number(value: object, name: str, high: float, low: float = 0) -> float:
     result = float(value) if isinstance(value, Real) else math.nan
-    if not 0 <= result <= high:
-        raise InputError(f"{name} must be a number from 0 to {high:g}, not {_brief(value)}.")
+    if not low <= result <= high:
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {_brief(value)}.")
     return result
 
 
@@ -54,12 +62,59 @@ def text(value: object, name: str, limit: int) -> str:
     return value
 
 
+def texts(value: object, limit: int = MAX_TEXT_CHARACTERS) -> list[str]:
+    """One text or many, none of them empty."""
+    listed = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    checked = [text(item, f"Text {place}", limit) for place, item in enumerate(listed, start=1)]
+    if empty := [place for place, item in enumerate(checked, start=1) if not item.strip()]:
+        raise InputError(f"Text {empty[0]} is empty.")
+    return checked
+
+
+def map_texts(value: object) -> list[str]:
+    checked = texts(value, MAX_PASSAGE_CHARACTERS)
+    if len(checked) > MAX_MAP_TEXTS:
+        raise InputError(f"There are {len(checked):,} texts; a map's limit is {MAX_MAP_TEXTS:,}.")
+    if len(set(checked)) < MIN_MAP_TEXTS:
+        raise InputError(f"A map needs {MIN_MAP_TEXTS} different texts, not {len(set(checked))}.")
+    return checked
+
+
 def count(value: object, limit: int = MAX_COUNT) -> int:
     return whole_number(value, "The count", 1, limit)
 
 
 def seed(value: object) -> int:
     return whole_number(value, "The seed", 0, MAX_SEED)
+
+
+def level(value: object) -> int:
+    return whole_number(value, "The level", 1, LEVELS)
+
+
+def level_beside(value: object, attributes: Collection[str]) -> int | None:
+    """The optional level of a request for new text."""
+    if value is not None and SENTIMENT in attributes:
+        raise InputError("Give either a level or a sentiment label, not both.")
+    return None if value is None else level(value)
+
+
+def passage(value: object, limit: int = MAX_PASSAGE_CHARACTERS) -> str:
+    checked = text(value, "The text", limit)
+    if not checked.strip():
+        raise InputError("The text is empty.")
+    return checked
+
+
+def keep(value: object) -> list[str]:
+    """Words and phrases to lock. One string is one phrase, not a list of letters."""
+    listed = [] if value is None else [value] if isinstance(value, str) else value
+    if not isinstance(listed, Collection):
+        raise InputError(f"keep must be a list of words or phrases, not {_brief(value)}.")
+    if len(listed) > MAX_KEPT:
+        raise InputError(f"keep has {len(listed):,} entries; the limit is {MAX_KEPT}.")
+    phrases = [text(phrase, "A word to keep", MAX_PROMPT_CHARACTERS).strip() for phrase in listed]
+    return [phrase for phrase in phrases if phrase]
 
 
 def temperature(value: object) -> float:

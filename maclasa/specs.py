@@ -48,6 +48,14 @@ class Aspect(Spec):
         return self
 
 
+class Slider(Spec):
+    """The flow and the editor."""
+
+    editor: Backbone
+    flow_steps: PositiveInt = 4
+    flow_width: PositiveInt = 128
+
+
 class Architecture(Spec):
     """All that is needed to build the networks before their weights are loaded."""
 
@@ -56,3 +64,5 @@ class Architecture(Spec):
     latent_size: PositiveInt = 128
     classifier_width: PositiveInt = 128
     mixture_components: PositiveInt = 32
+    slider: Slider | None = None
+    atlas_size: Annotated[int, Field(ge=10)] | None = None

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
@@ -12,8 +12,16 @@ from maclasa.specs import Architecture, Aspect, Name, Spec
 MANIFEST_NAME = "maclasa.json"
 FORMAT_VERSION = 1
 
-PartName = Literal["encoder", "writer", "classifiers", "priors"]
+PartName = Literal["encoder", "writer", "classifiers", "priors", "flow", "editor", "atlas"]
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+
+
+def part_names(architecture: Architecture) -> list[PartName]:
+    """In the order in which they are trained."""
+    names: list[PartName] = ["encoder", "classifiers", "priors", "writer"]
+    if architecture.slider:
+        names += ["flow", "editor"]
+    return [*names, "atlas"] if architecture.atlas_size else names
 
 
 class Part(Spec):
@@ -29,7 +37,7 @@ class Manifest(Spec):
 
     @model_validator(mode="after")
     def _parts_belong_together(self) -> Self:
-        if missing := set(get_args(PartName)) - self.parts.keys():
+        if missing := set(part_names(self.architecture)) - self.parts.keys():
             raise ValueError(f"the part {min(missing)} is missing")
         for name, part in self.parts.items():
             if part.encoder != self.parts["encoder"].sha256:

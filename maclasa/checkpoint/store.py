@@ -1,16 +1,22 @@
 """Reading and writing a checkpoint folder."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Self, TypeVar
 
 import safetensors.torch
 
-from maclasa.checkpoint.manifest import MANIFEST_NAME, Manifest, PartName, read_manifest
+from maclasa.checkpoint.manifest import MANIFEST_NAME, Manifest, Part, PartName, read_manifest
 from maclasa.data.atomic import write_atomically
 from maclasa.errors import CheckpointError, one_line
-from maclasa.models.weights import Network, import_weights
+from maclasa.models.weights import Network, Weights, import_weights
+from maclasa.specs import Architecture, Aspect
+
+T = TypeVar("T")
+Parts = dict[PartName, Weights]
 
 
 @dataclass(frozen=True)
@@ -18,11 +24,24 @@ class Checkpoint:
     manifest: Manifest
     files: Mapping[PartName, bytes]  # Each part as a safetensors file.
 
+    @classmethod
+    def of(cls, architecture: Architecture, aspects: Mapping[str, Aspect], parts: Parts) -> Self:
+        files = {name: safetensors.torch.save(weights) for name, weights in parts.items()}
+        digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        listed = {name: Part(sha256=d, encoder=digests["encoder"]) for name, d in digests.items()}
+        return cls(Manifest(architecture=architecture, aspects=dict(aspects), parts=listed), files)
+
+    def weights(self, part: PartName) -> Weights:
+        return safetensors.torch.load(self.files[part])
+
     def restore(self, part: PartName, network: Network) -> Network:
         """Fill `network` with a part's weights, all of them and no others."""
+        return self.read(part, partial(import_weights, network))
+
+    def read(self, part: PartName, build: Callable[[Weights], T]) -> T:
         try:
-            return import_weights(network, safetensors.torch.load(self.files[part]))
-        except (ValueError, safetensors.SafetensorError) as error:
+            return build(self.weights(part))
+        except (KeyError, ValueError, safetensors.SafetensorError) as error:
             raise CheckpointError(
                 f"{self.manifest.file_name(part)} does not fit {MANIFEST_NAME}: {one_line(error)}."
             ) from error

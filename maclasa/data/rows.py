@@ -4,6 +4,7 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,15 +43,38 @@ class Row:
             raise DataError(f"{self.place}: no text under {key!r}. Keys found: {found}.")
         return value.strip()
 
+    def strings(self, key: str, fewest: int) -> list[str]:
+        texts = self.get(key) or []
+        if not isinstance(texts, list) or not all(isinstance(t, str) and t.strip() for t in texts):
+            raise DataError(f"{self.place}: {key!r} must be a list of texts, none of them empty.")
+        if len(texts) < fewest:
+            found = ", ".join(self.fields) or "none"
+            raise DataError(f"{self.place}: {key!r} needs {fewest} texts. Keys found: {found}.")
+        return [text.strip() for text in texts]
+
+
+def read_rows(path: Path) -> list[Row]:
+    """All of a JSON Lines file, which must not be empty."""
+    rows = list(read_jsonl(path))
+    if not rows:
+        raise DataError(f"{path} has no rows.")
+    return rows
+
 
 def read_jsonl(path: Path) -> Iterator[Row]:
-    """The objects of a UTF-8 JSON Lines file, gzipped if its name ends in .gz."""
+    with open_text(path) as lines:
+        for number, line in enumerate(lines, start=1):
+            if line.strip():
+                yield _parse(f"{path}, line {number}", line)
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[Iterator[str]]:
+    """The lines of a UTF-8 file, gzipped if its name ends in .gz."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, start=1):
-                if line.strip():
-                    yield _parse(f"{path}, line {number}", line)
+            yield lines
     except UnicodeDecodeError as error:
         raise DataError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, EOFError, zlib.error) as error:

@@ -1,7 +1,10 @@
-"""Where the networks run, and at what precision."""
+"""Where the networks run, at what precision, and with what randomness."""
+
+import secrets
 
 import torch
 
+from maclasa import options
 from maclasa.errors import InputError
 
 
@@ -15,6 +18,12 @@ def pick_device(name: str | None = None) -> torch.device:
     if str(name).lower() not in valid:
         raise InputError(f"There is no device {name!r} here. Valid devices: {', '.join(valid)}.")
     return torch.device(str(name).lower())
+
+
+def seeded(device: torch.device, seed: int | None) -> torch.Generator:
+    """A request's own source of randomness. None draws a seed."""
+    chosen = secrets.randbelow(options.MAX_SEED) if seed is None else options.seed(seed)
+    return torch.Generator(device).manual_seed(chosen)
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

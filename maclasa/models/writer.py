@@ -1,24 +1,20 @@
 """The VAE's decoder, p(text | z): a causal language model that the latent biases."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, Cache
 
 from maclasa.models.backbones import Adapted
+from maclasa.models.latent_bias import accept_latent_biases
 from maclasa.specs import Backbone
 
 _BIAS_GAIN = 0.05  # Lets the latent's projection share a learning rate with the adapters.
 
 
 class Writer(Adapted):
-    """Adds a linear function of z to the residual stream before each layer.
-
-    The biases travel as a keyword argument of each call, so concurrent calls share no state.
-    """
+    """Adds a linear function of z to the residual stream before each layer."""
 
     stream_sizes: Tensor
 
@@ -30,9 +26,7 @@ class Writer(Adapted):
         nn.init.zeros_(self.to_biases.weight)
         nn.init.zeros_(self.to_biases.bias)
         self.register_buffer("stream_sizes", torch.ones(config.num_hidden_layers))
-        layers = next(m for m in self.backbone.modules() if isinstance(m, nn.ModuleList))
-        for depth, layer in enumerate(layers):
-            layer.register_forward_pre_hook(partial(_add_bias, depth), with_kwargs=True)
+        accept_latent_biases(self.backbone)
 
     @torch.no_grad()
     def calibrate(self, text: str) -> None:
@@ -72,12 +66,3 @@ class Writer(Adapted):
         logits = self.backbone.get_output_embeddings()(states.last_hidden_state[scored])
         losses = nn.functional.cross_entropy(logits.float(), targets[scored], reduction="none")
         return losses.new_zeros(len(rows)).index_add(0, scored.nonzero()[:, 0], losses)
-
-
-def _add_bias(
-    depth: int, _layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    biases = kwargs.pop("latent_biases", None)
-    if biases is not None:
-        args = (args[0] + biases[:, depth, None], *args[1:])
-    return args, kwargs

@@ -2,12 +2,16 @@
 
 import hashlib
 import logging
-from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
 import torch
 
 from maclasa.errors import DataError
+from maclasa.options import SENTIMENT
+from maclasa.text.sentences import split_sentences
 from maclasa.training.examples import Example, read_examples
+from maclasa.training.ladders import read_ladders, read_reviews
 from maclasa.training.recipe import MAX_ROW_CHARACTERS, Recipe, Selection
 from maclasa.training.stages import clean
 from maclasa.training.workspace import Workspace
@@ -15,41 +19,56 @@ from maclasa.training.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-@dataclass
 class Corpora:
-    """Examples by corpus name."""
+    """Examples by corpus name. All is read at once, so a bad row stops a run before slow work."""
 
-    encoder: dict[str, list[Example]] = field(default_factory=dict)
-    writer: dict[str, list[Example]] = field(default_factory=dict)
-    held_out: dict[str, list[Example]] = field(default_factory=dict)
+    def __init__(self, recipe: Recipe, workspace: Workspace, device: torch.device) -> None:
+        self._recipe, self._workspace, self._device = recipe, workspace, device
+        self._raw = {name: read_examples(c, recipe.aspects) for name, c in recipe.corpora.items()}
+        self.ladders = read_ladders(Path(recipe.slider.ladders)) if recipe.slider else []
+        self.reviews = read_reviews(Path(recipe.slider.reviews)) if recipe.slider else []
+        self.held_out: dict[str, list[Example]] = {}
+        self.encoder: dict[str, list[Example]] = {}
+        self.flow: dict[str, list[Example]] = {}
+        for name, source in recipe.held_out.items():
+            rows = read_examples(source, recipe.aspects)
+            self.held_out[name] = [row for row in rows if len(row.text) <= MAX_ROW_CHARACTERS]
+            _report(name, len(rows), "held-out check", self.held_out[name])
+        for name, corpus in recipe.corpora.items():
+            rows = self._raw[name]
+            if corpus.encoder:
+                self.encoder[name] = clean.short_examples(rows, corpus.encoder, recipe.seed)
+                _report(name, len(rows), "encoder", self.encoder[name])
+            if corpus.flow:
+                labelled = [row for row in rows if SENTIMENT in row.labels]
+                self.flow[name] = clean.short_examples(labelled, corpus.flow, recipe.seed)
+                _report(name, len(rows), "flow", self.flow[name])
 
+    @property
+    def texts(self) -> set[str]:
+        """Every row and every sentence that the writer may have learned by heart."""
+        names = [name for name, corpus in self._recipe.corpora.items() if corpus.writer]
+        rows = {example.text for name in names for example in self._raw[name]}
+        return rows.union(*map(split_sentences, rows))
 
-def prepare_corpora(recipe: Recipe, workspace: Workspace, device: torch.device) -> Corpora:
-    # Everything is read first, so that a bad row stops the run before any slow work.
-    raw = {name: read_examples(corpus, recipe.aspects) for name, corpus in recipe.corpora.items()}
-    corpora = Corpora()
-    for name, source in recipe.held_out.items():
-        rows = read_examples(source, recipe.aspects)
-        corpora.held_out[name] = [row for row in rows if len(row.text) <= MAX_ROW_CHARACTERS]
-        _report(name, len(rows), "held-out check", corpora.held_out[name])
+    @cached_property
+    def writer(self) -> dict[str, list[Example]]:
+        """Slow, since it looks for names; a run that keeps its writer never asks."""
+        return {
+            name: self._clean_for_writer(name, corpus.writer.take)
+            for name, corpus in self._recipe.corpora.items()
+            if corpus.writer
+        }
 
-    def clean_for_writer(name: str, take: Selection) -> list[Example]:
-        return workspace.stage(
+    def _clean_for_writer(self, name: str, take: Selection) -> list[Example]:
+        rows, finder, seed = self._raw[name], self._recipe.name_finder, self._recipe.seed
+        kept = self._workspace.stage(
             f"clean-{name}",
-            [digest(raw[name]), take, recipe.name_finder],
-            lambda _: clean.writer_examples(
-                raw[name], take, recipe.name_finder, device, recipe.seed
-            ),
+            [digest(rows), take, finder],
+            lambda _: clean.writer_examples(rows, take, finder, self._device, seed),
         ).value
-
-    for name, corpus in recipe.corpora.items():
-        if corpus.encoder:
-            corpora.encoder[name] = clean.encoder_examples(raw[name], corpus.encoder, recipe.seed)
-            _report(name, len(raw[name]), "encoder", corpora.encoder[name])
-        if corpus.writer:
-            corpora.writer[name] = clean_for_writer(name, corpus.writer.take)
-            _report(name, len(raw[name]), "writer", corpora.writer[name])
-    return corpora
+        _report(name, len(rows), "writer", kept)
+        return kept
 
 
 def _report(corpus: str, rows: int, user: str, kept: list[Example]) -> None:

@@ -3,27 +3,30 @@
 A stage is rerun only when its own settings or an earlier result that it reads have changed.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-import safetensors.torch
 import torch
 from torch import Tensor
 
-from maclasa.checkpoint.manifest import Manifest, Part, PartName
-from maclasa.checkpoint.store import Checkpoint
+from maclasa.atlas.build import build_layout
+from maclasa.checkpoint.manifest import PartName, part_names
+from maclasa.checkpoint.networks import Networks
+from maclasa.checkpoint.store import Checkpoint, Parts
 from maclasa.models.backbones import Adapted
 from maclasa.models.classifiers import Classifiers
 from maclasa.models.devices import fast_dtype
 from maclasa.models.encoder import Encoder
 from maclasa.models.priors import Priors
-from maclasa.models.weights import Weights, export_weights, fingerprint, import_weights
+from maclasa.models.weights import Weights, export_weights, import_weights
 from maclasa.models.writer import Writer
-from maclasa.training.corpora import digest, prepare_corpora
-from maclasa.training.examples import Example
-from maclasa.training.latents import Encoded, concatenate, encode
+from maclasa.training.corpora import Corpora, digest
+from maclasa.training.latent_cache import LatentCache
+from maclasa.training.latents import Encoded, concatenate
 from maclasa.training.recipe import Recipe, WriterUse
+from maclasa.training.slider_stages import SliderStages
 from maclasa.training.stages import classifiers, label, priors, vae, writer
 from maclasa.training.workspace import Result, Workspace
 
@@ -33,12 +36,16 @@ Backboned = TypeVar("Backboned", bound=Adapted)
 class Pipeline:
     """Each stage is a cached property, which runs the stages that it needs first."""
 
-    def __init__(self, recipe: Recipe, work: Path, device: torch.device) -> None:
+    def __init__(
+        self, recipe: Recipe, work: Path, device: torch.device, kept: Parts | None = None
+    ) -> None:
+        """`kept` holds the parts that come from an earlier checkpoint and are not trained."""
         self.recipe = recipe
         self.shape = recipe.architecture
         self.device = device
         self.workspace = Workspace(work, recipe.seed)
-        self.corpora = prepare_corpora(recipe, self.workspace, device)
+        self.corpora = Corpora(recipe, self.workspace, device)
+        self.parts: Parts = dict(kept or {})
         self.writer_uses: dict[str, WriterUse] = {
             name: corpus.writer for name, corpus in recipe.corpora.items() if corpus.writer
         }
@@ -50,23 +57,19 @@ class Pipeline:
         ]
 
     def run(self) -> Checkpoint:
-        trained = import_weights(
-            Classifiers(self.shape, self.recipe.aspects), self.classifiers.value
-        )
-        for name, examples in self.corpora.held_out.items():
-            classifiers.report_accuracy(trained, name, self._encoded(name, examples).value)
-        weights: dict[PartName, Weights] = {
-            "encoder": self.joint.value["encoder"],
-            "classifiers": export_weights(self._steering),
-            "priors": self.priors.value,
-            "writer": self.writer.value,
+        trainers: dict[PartName, Callable[[], Weights]] = {
+            "encoder": lambda: self.joint.value["encoder"],
+            "classifiers": self._checked_classifiers,
+            "priors": lambda: self.priors.value,
+            "writer": lambda: self.writer.value,
+            "flow": lambda: self._slider.flow(),
+            "editor": lambda: self._slider.editor(self.parts["flow"], self.device),
+            "atlas": self._atlas,
         }
-        encoder = fingerprint(weights["encoder"])
-        parts = {name: Part(sha256=fingerprint(w), encoder=encoder) for name, w in weights.items()}
-        manifest = Manifest(architecture=self.shape, aspects=self.recipe.steerable, parts=parts)
-        return Checkpoint(
-            manifest, {name: safetensors.torch.save(w) for name, w in weights.items()}
-        )
+        for name in part_names(self.shape):
+            if name not in self.parts:
+                self.parts[name] = trainers[name]()
+        return Checkpoint.of(self.shape, self.recipe.steerable, self.parts)
 
     @cached_property
     def encoder(self) -> Result[dict[str, Weights]]:
@@ -95,7 +98,8 @@ class Pipeline:
         ]
 
         def run(progress: Path) -> dict[str, Weights]:
-            encoder = self._trainable(self._load_encoder(start.value["encoder"]))
+            encoder = Encoder(self.shape.encoder, self.shape.latent_size)
+            self._trainable(import_weights(encoder, start.value["encoder"]))
             heads = import_weights(vae.Heads(self.recipe, encoder.width), start.value["heads"])
             writer = Writer(self.shape.writer, self.shape.latent_size)
             writer.calibrate(prose[0].text)
@@ -149,7 +153,7 @@ class Pipeline:
 
         def run(progress: Path) -> Weights:
             network = Writer(self.shape.writer, self.shape.latent_size)
-            network = self._trainable(import_weights(network, self.joint.value["writer"]))
+            self._trainable(import_weights(network, self.joint.value["writer"]))
             writer.train_writer(self.recipe, network, data, weights, progress)
             return export_weights(network)
 
@@ -168,11 +172,32 @@ class Pipeline:
     def _prose(self) -> dict[str, Result[Encoded]]:
         return {name: self._encoded(name, rows) for name, rows in self.corpora.writer.items()}
 
-    def _encoded(self, name: str, examples: list[Example]) -> Result[Encoded]:
-        inputs = [self.joint.key, digest(examples)]
-        return self.workspace.stage(
-            f"latents-{name}", inputs, lambda _: encode(self._frozen_encoder, examples)
-        )
+    @cached_property
+    def _encoded(self) -> LatentCache:
+        return LatentCache(self.shape, self.parts["encoder"], self.workspace, self.device)
+
+    @cached_property
+    def _slider(self) -> SliderStages:
+        return SliderStages(self.recipe, self.corpora, self._encoded, self.workspace)
+
+    def _atlas(self) -> Weights:
+        """It needs only the parts that generation needs."""
+        size = self.shape.atlas_size or 0
+        shape = self.shape.model_copy(update={"slider": None, "atlas_size": None})
+        parts = {name: self.parts[name] for name in part_names(shape)}
+        checkpoint = Checkpoint.of(shape, self.recipe.steerable, parts)
+
+        def run(_progress: Path) -> Weights:
+            networks = Networks(checkpoint, self.device)
+            return build_layout(networks, size, self.corpora.texts, self.recipe.seed).to_weights()
+
+        return self.workspace.stage("atlas", [checkpoint.manifest, size], run).value
+
+    def _checked_classifiers(self) -> Weights:
+        every = import_weights(Classifiers(self.shape, self.recipe.aspects), self.classifiers.value)
+        for name, examples in self.corpora.held_out.items():
+            classifiers.report_accuracy(every, name, self._encoded(name, examples).value)
+        return export_weights(self._steering)
 
     @cached_property
     def _pool(self) -> tuple[Encoded, Tensor]:
@@ -184,15 +209,6 @@ class Pipeline:
             parts += [corpora[name]] * use.repeats
             weights += [use.prior_weight / use.repeats] * len(corpora[name].examples) * use.repeats
         return concatenate(parts), torch.tensor(weights)
-
-    @cached_property
-    def _frozen_encoder(self) -> Encoder:
-        encoder = self._load_encoder(self.joint.value["encoder"])
-        encoder.merge_adapters(fast_dtype(self.device))
-        return encoder.to(self.device)
-
-    def _load_encoder(self, weights: Weights) -> Encoder:
-        return import_weights(Encoder(self.shape.encoder, self.shape.latent_size), weights)
 
     def _trainable(self, network: Backboned) -> Backboned:
         network.to(self.device).prepare_training(fast_dtype(self.device))

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from maclasa.errors import DataError, one_line
+from maclasa.options import SENTIMENT
 from maclasa.specs import Architecture, Aspect, Name, Pretrained, Spec
 
 MAX_ROW_CHARACTERS = 1500  # Fits the encoder's 512 tokens.
@@ -57,10 +58,13 @@ class Source(Spec):
         return self
 
 
-class EncoderUse(Spec):
+class Use(Spec):
     rows: PositiveInt | None = None
     repeats: PositiveInt = 1
     max_characters: int = Field(default=400, ge=1, le=MAX_ROW_CHARACTERS)
+
+
+class EncoderUse(Use):
     lacks: tuple[Name, ...] = ()  # Aspects of which these texts have no label at all.
 
 
@@ -77,9 +81,14 @@ class WriterUse(Spec):
     prior_weight: NonNegativeFloat = 1.0
 
 
+class FlowUse(Use):
+    graded: bool = True  # Otherwise a label says only which side a text is on.
+
+
 class Corpus(Source):
     encoder: EncoderUse | None = None
     writer: WriterUse | None = None
+    flow: FlowUse | None = None
 
 
 class Losses(Spec):
@@ -107,12 +116,29 @@ class WriterSchedule(Schedule):
     borrow_latent: Share = 0.5
 
 
+class FlowSchedule(Schedule):
+    sentiment_weight: NonNegativeFloat = 100.0  # The paper's beta.
+    leak_weight: NonNegativeFloat = 10.0
+
+
 class Stages(Spec):
     encoder: Schedule
     joint: JointSchedule
     classifiers: Schedule
     gan: Schedule
     writer: WriterSchedule
+
+
+class CriticSchedule(Schedule):
+    ladders: PositiveInt = 4  # Rehearsed at each step.
+
+
+class SliderTraining(Spec):
+    ladders: str
+    reviews: str
+    flow: FlowSchedule
+    editor: Schedule
+    critic: CriticSchedule
 
 
 class Recipe(Spec):
@@ -123,6 +149,7 @@ class Recipe(Spec):
     losses: Losses = Losses()
     stages: Stages
     corpora: dict[Name, Corpus]
+    slider: SliderTraining | None = None
     held_out: dict[Name, Source] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -143,6 +170,14 @@ class Recipe(Spec):
             raise ValueError("no aspect is steerable")
         return self
 
+    @model_validator(mode="after")
+    def _slider_is_whole(self) -> Self:
+        if (self.slider is None) != (self.architecture.slider is None):
+            raise ValueError("give both [slider] and [architecture.slider], or neither")
+        if self.slider and not (SENTIMENT in self.aspects and self.aspects[SENTIMENT].graded):
+            raise ValueError(f"a slider needs a graded aspect named {SENTIMENT}")
+        return self
+
     @property
     def steerable(self) -> dict[str, Aspect]:
         return {
@@ -158,11 +193,18 @@ def read_recipe(path: Path, data: Path) -> Recipe:
         recipe = Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, ValidationError) as error:
         raise DataError(f"Cannot use the recipe {path}: {one_line(error)}") from error
+
+    def find(name: str, written: str) -> str:
+        file = path.parent / written.replace("{data}", str(data.resolve()))
+        if not file.is_file():
+            raise DataError(f"The corpus {name} is missing: there is no file {file}.")
+        return str(file)
+
     for sources in (recipe.corpora, recipe.held_out):
         for name, source in sources.items():
             if source.file is not None:
-                file = path.parent / source.file.replace("{data}", str(data.resolve()))
-                if not file.is_file():
-                    raise DataError(f"The corpus {name} is missing: there is no file {file}.")
-                sources[name] = source.model_copy(update={"file": str(file)})  # type: ignore[assignment]
-    return recipe
+                sources[name] = source.model_copy(update={"file": find(name, source.file)})  # type: ignore[assignment]
+    if recipe.slider is None:
+        return recipe
+    files = {name: find(name, getattr(recipe.slider, name)) for name in ("ladders", "reviews")}
+    return recipe.model_copy(update={"slider": recipe.slider.model_copy(update=files)})

@@ -1,4 +1,4 @@
-"""Cleaning: choose what the encoder and the writer each learn from one corpus."""
+"""Cleaning: choose what each network learns from one corpus."""
 
 import random
 import re
@@ -13,12 +13,12 @@ from maclasa.specs import Pretrained
 from maclasa.text.offensive import is_offensive
 from maclasa.text.sentences import is_clean_prose, split_sentences
 from maclasa.training.examples import Example
-from maclasa.training.recipe import EncoderUse, Selection
+from maclasa.training.recipe import Selection, Use
 
 _NAME_CHUNK = 1024
 
 
-def encoder_examples(examples: list[Example], use: EncoderUse, seed: int) -> list[Example]:
+def short_examples(examples: list[Example], use: Use, seed: int) -> list[Example]:
     short = [example for example in examples if len(example.text) <= use.max_characters]
     random.Random(seed).shuffle(short)
     return short[: use.rows]

@@ -1,0 +1,68 @@
+"""Rows from the files that people keep texts in: CSV, TSV, JSON Lines or plain lines."""
+
+import csv
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from maclasa.data.rows import Row, open_text, read_jsonl
+from maclasa.errors import DataError
+
+_ONE_COLUMN = "\x1f"  # A separator that no text has.
+_SEPARATORS = (_ONE_COLUMN, ",", ";", "\t", "|")
+_HEADER_SEARCH_ROWS = 50
+
+
+def read_table(path: Path, column: str) -> Iterator[Row]:
+    """By the file's extension. Each line of a .txt file is a row with `column` alone."""
+    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    if kind in (".jsonl", ".ndjson"):
+        return read_jsonl(path)
+    if kind in (".csv", ".tsv"):
+        return _read_separated(path, column.strip().lower())
+    if kind == ".txt":
+        return _read_lines(path, column)
+    raise DataError(f"Cannot read {path}: its name must end in .txt, .csv, .tsv or .jsonl.")
+
+
+def _read_lines(path: Path, column: str) -> Iterator[Row]:
+    with open_text(path) as lines:
+        for number, line in enumerate(lines, start=1):
+            if line.strip():
+                yield Row.at(f"{path}, line {number}", {column: line.strip()})
+
+
+def _read_separated(path: Path, column: str) -> Iterator[Row]:
+    with open_text(path) as lines:
+        opening = list(islice(lines, _HEADER_SEARCH_ROWS))
+        skipped, separator = _find_header(path, opening, column)
+        reader = csv.reader(chain(opening[skipped:], lines), delimiter=separator, strict=True)
+        try:
+            header = [name.strip().lower() for name in next(reader)]
+            if twice := [name for name in header if name and header.count(name) > 1]:
+                raise DataError(f"{path} has two columns named {twice[0]!r}.")
+            for cells in reader:
+                place = f"{path}, line {skipped + reader.line_num}"
+                if any(cell.strip() for cell in cells[len(header) :]):
+                    raise DataError(f"{place}: more cells than the header. Is a quote missing?")
+                if any(cell.strip() for cell in cells):
+                    named = zip_longest(header, cells[: len(header)], fillvalue="")
+                    yield Row.at(place, {name: cell for name, cell in named if name})
+        except csv.Error as error:
+            raise DataError(f"{path}, line {skipped + reader.line_num}: {error}.") from error
+
+
+def _find_header(path: Path, lines: list[str], column: str) -> tuple[int, str]:
+    """The first line with `column` as a cell, and the separator that makes it one."""
+    widest: list[str] = []
+    for index, line in enumerate(lines):
+        for separator in _SEPARATORS:
+            cells = [
+                cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=separator), [])
+            ]
+            if column in (cell.lower() for cell in cells):
+                return index, separator
+            if len(widest) < 2:
+                widest = max(widest, [cell for cell in cells if cell], key=len)
+    found = ", ".join(cell[:30] for cell in widest) or "none"
+    raise DataError(f"{path} has no column {column!r}. Columns found: {found}.")
