@@ -21,6 +21,8 @@ from maclasa.types import Sample
 
 DRAFTS_PER_TEXT = 5
 PASS_MARK = 0.8  # The probability that each requested label needs when texts are verified.
+LEVEL_TOLERANCE = 3  # How far a text may lie from the requested level and still match.
+_MERIT_PER_LEVEL = 0.15
 _ROUNDS = 3
 _CPU_BATCH = 80
 _CUDA_BATCH = 640
@@ -37,6 +39,7 @@ class Request:
     prior: str
     verify: bool
     temperature: float
+    level: int | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def generate(
     networks: Networks, request: Request, n: int, generator: torch.Generator
 ) -> list[Sample]:
     length = max(
-        len(networks.writer.tokenize([request.prompt])[0]),
+        len(networks.decoder.writer.tokenize([request.prompt])[0]),
         networks.encoder.tokenize([request.prompt])["input_ids"].shape[1],
     )
     if length > MAX_PROMPT_TOKENS:
@@ -86,9 +89,8 @@ def decode(
 
 
 @torch.no_grad()
-def classify(networks: Networks, texts: list[str]) -> list[dict[str, dict[str, float]]]:
-    latents = networks.encoder.posteriors(texts).mean
-    scores: list[dict[str, dict[str, float]]] = [{} for _ in texts]
+def classify(networks: Networks, latents: Tensor) -> list[dict[str, dict[str, float]]]:
+    scores: list[dict[str, dict[str, float]]] = [{} for _ in latents]
     for name, aspect in networks.aspects.items():
         rows = networks.classifiers(latents, name).exp().tolist()
         for score, row in zip(scores, rows, strict=True):
@@ -97,6 +99,15 @@ def classify(networks: Networks, texts: list[str]) -> list[dict[str, dict[str, f
 
 
 def draw_latents(
+    networks: Networks, request: Request, n: int, generator: torch.Generator
+) -> Tensor:
+    latents = _draw_steered(networks, request, n, generator)
+    if request.level is None:
+        return latents
+    return networks.flow.move(latents, latents.new_full([n], request.level))
+
+
+def _draw_steered(
     networks: Networks, request: Request, n: int, generator: torch.Generator
 ) -> Tensor:
     classifiers, priors, attributes = networks.classifiers, networks.priors, request.attributes
@@ -144,17 +155,26 @@ def _best_of(
 def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_Candidate]:
     """Drop offensive drafts and score the others. Only `verify` lets the scores count."""
     texts = [(request.prompt + draft.continuation).strip() for draft in drafts]
+    latents = networks.encoder.posteriors(texts).mean
+    levels = networks.flow.levels(latents).tolist() if networks.has_slider else [None] * len(texts)
     candidates = []
-    for draft, text, scores in zip(drafts, texts, classify(networks, texts), strict=True):
+    for draft, text, scores, level in zip(
+        drafts, texts, classify(networks, latents), levels, strict=True
+    ):
         if is_offensive(draft.continuation):
             continue
         asked = [(scores[aspect], label) for aspect, label in request.attributes.items()]
         matches = all(shares[label] == max(shares.values()) for shares, label in asked)
+        miss = 0.0 if request.level is None or level is None else abs(level - request.level)
+        matches = matches and miss <= LEVEL_TOLERANCE
         passes, merit = ends_sentence(text) and not draft.forced, 0.0
         if request.verify:
-            passes = passes and all(shares[label] >= PASS_MARK for shares, label in asked)
+            passes = (
+                passes and matches and all(shares[label] >= PASS_MARK for shares, label in asked)
+            )
             merit = draft.fluency + sum(math.log(shares[label] + 1e-9) for shares, label in asked)
-        candidates.append(_Candidate(Sample(text, scores, matches), passes, merit))
+            merit -= _MERIT_PER_LEVEL * miss
+        candidates.append(_Candidate(Sample(text, scores, matches, level), passes, merit))
     return candidates
 
 

@@ -1,12 +1,15 @@
 import json
 import math
 
+import numpy as np
 import pytest
 import torch
 
 from maclasa.data.rows import to_jsonl
 from maclasa.evaluation import judges
+from maclasa.evaluation.axis import score_axis
 from maclasa.evaluation.judges import Verdict
+from maclasa.evaluation.ladders import score_ladders
 from maclasa.evaluation.outputs import Output, generate_outputs, read_outputs
 from maclasa.evaluation.report import distinct, summarise
 from maclasa.specs import Pretrained
@@ -89,3 +92,45 @@ def test_a_bad_row_is_named_and_no_file_is_overwritten(cli, tmp_path):
     path.write_bytes(to_jsonl([{"text": "x", "sentiment": "positive", "topic": "art"}]))
     assert "line 1: Unknown topic 'art'" in cli("evaluate", path)[2]
     assert "exists already" in cli("evaluate", "--save", path)[2]
+
+
+def test_transfer_outputs_from_a_file_are_scored(cli, small_fluency_judge, tmp_path):
+    rows = [
+        {
+            "text": "the pie was very bad today.",
+            "sentiment": "negative",
+            "rewrite": "The pie was very good today.",
+        },
+        {
+            "text": "we love this fine place.",
+            "sentiment": "Positive",
+            "rewrite": "we love this fine place.",
+        },
+    ]
+    file = tmp_path / "outputs.jsonl"
+    file.write_bytes(to_jsonl(row | {"references": [row["rewrite"].upper(), "x"]} for row in rows))
+    report = json.loads(cli("evaluate", file, "--task", "transfer", "--json")[1])
+    assert report["accuracy"][0] == 50
+    assert report["ref_bleu"] == pytest.approx(100)
+    assert 40 < report["self_bleu"] < 90
+
+
+def test_ladder_measures_on_a_worked_example():
+    rising = ["It is horrible.", "It is here.", "It is wonderful."]
+    flat = ["It is here."] * 3
+    report = score_ladders(["It is here."] * 2, [rising, flat], torch.device("cpu"))
+    assert (report.distinct, report.spearman, report.ends.percent) == (2, 0.5, 50)
+    assert report.overlap == pytest.approx((2 / 3 + 1) / 2)
+    assert report.content_overlap_by_level == [0.5, 1, 0.5]
+
+
+def test_the_axis_report_finds_a_leak():
+    chance = np.random.default_rng(0)
+    positive = chance.random(400) > 0.5
+    features = chance.normal(size=(400, 4))
+    features[:, -1] += 10 * positive
+    clean = score_axis(features, positive)
+    assert clean.accuracy.percent == 100
+    assert clean.next_accuracy.percent < 60
+    features[:, 1] -= 10 * positive
+    assert score_axis(features, positive).next_correlation > 0.9

@@ -1,10 +1,12 @@
 """maclasa evaluate"""
 
 import json
-import os
 from argparse import Namespace
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from maclasa import options
 from maclasa.cli import shared
@@ -13,14 +15,16 @@ from maclasa.data.rows import to_jsonl
 from maclasa.errors import InputError
 from maclasa.evaluation import outputs
 
+_TASKS = ("generation", "transfer", "ladder", "cause", "axis", "placing")
+
 
 def add_command(commands: shared.Commands) -> None:
     parser = commands.add_parser("evaluate", help="score the model, or a file, with outside judges")
     parser.add_argument(
-        "file",
-        nargs="?",
-        type=Path,
-        help="JSON Lines with text, sentiment, topic and optionally prompt (default: generate)",
+        "file", nargs="?", type=Path, help="JSON Lines: the task's inputs, or a system's outputs"
+    )
+    parser.add_argument(
+        "--task", type=str.lower, choices=_TASKS, default="generation", help="default: %(default)s"
     )
     parser.add_argument(
         "--prompt",
@@ -38,12 +42,17 @@ def add_command(commands: shared.Commands) -> None:
 
 
 def run(args: Namespace) -> None:
+    if args.save and args.task in ("cause", "axis", "placing"):
+        raise InputError(f"The task {args.task} writes no texts to --save.")
+    if args.save:
+        shared.check_new_file(args.save, "--save")
+    report = _generation(args) if args.task == "generation" else _other_task(args)
+    print(json.dumps(asdict(report)) if args.json else report.as_markdown())
+
+
+def _generation(args: Namespace) -> Any:
     if args.file and (args.save or args.prompt or args.checkpoint):
         raise InputError("--save, --prompt and --checkpoint apply to generating, not to a file.")
-    if args.save and args.save.exists():
-        raise InputError(f"{args.save} exists already. Choose another name for --save.")
-    if args.save and not os.access(args.save.parent, os.W_OK):
-        raise InputError(f"Cannot save in {args.save.parent}: it is missing or read-only.")
     if args.file:
         texts = outputs.read_outputs(args.file)
     else:
@@ -51,12 +60,30 @@ def run(args: Namespace) -> None:
         count, settings = options.count(args.count), shared.sampling(args)
         model = shared.load_model(args)
         texts = outputs.generate_outputs(model, prompts, count, args.seed, settings)
-        if args.save:
-            write_atomically(args.save, to_jsonl(asdict(text) for text in texts))
+        _save(args.save, (asdict(text) for text in texts))
 
     from maclasa.evaluation.judges import judge
     from maclasa.evaluation.report import summarise
     from maclasa.models.devices import pick_device
 
-    report = summarise(texts, judge([output.text for output in texts], pick_device(args.device)))
-    print(json.dumps(asdict(report)) if args.json else report.as_markdown())
+    return summarise(texts, judge([output.text for output in texts], pick_device(args.device)))
+
+
+def _other_task(args: Namespace) -> Any:
+    if args.prompt:
+        raise InputError("--prompt applies only to the task generation.")
+    if not args.file and args.task in ("transfer", "axis", "placing"):
+        raise InputError(f"The task {args.task} needs a file of labelled texts.")
+    seed = options.seed(args.seed)
+
+    from maclasa.evaluation import ladders, tasks
+    from maclasa.models.devices import pick_device
+
+    load, save = partial(shared.load_model, args), partial(_save, args.save)
+    bench = tasks.Bench(load, pick_device(args.device), seed, save)
+    return getattr(tasks, f"{args.task}_task")(bench, args.file or ladders.SENTENCES_FILE)
+
+
+def _save(path: Path | None, records: Iterable[Mapping[str, Any]]) -> None:
+    if path:
+        write_atomically(path, to_jsonl(records))

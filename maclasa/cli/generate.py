@@ -19,6 +19,7 @@ def add_command(commands: shared.Commands) -> None:
         metavar="ASPECT=LABEL",
         help="such as sentiment=negative or topic=sports; repeat it for each aspect",
     )
+    parser.add_argument("--level", type=int, help="sentiment from 1 to 20, in place of a label")
     parser.add_argument("--prompt", default="", help="opening words")
     parser.add_argument("-n", "--count", type=int, default=4, help="default: %(default)s")
     parser.add_argument("--json", action="store_true", help="print JSON Lines, with the scores")
@@ -31,8 +32,9 @@ def run(args: Namespace) -> None:
     # Bad input is refused before the backbones are downloaded or loaded.
     prompt, count = options.prompt(args.prompt), options.count(args.count)
     settings, attributes = shared.sampling(args), _attributes(args.set)
+    level = options.level_beside(args.level, attributes)
     model = shared.load_model(args, attributes)
-    samples = model.generate(attributes, prompt, count, args.seed, **settings)
+    samples = model.generate(attributes, prompt, count, args.seed, level=level, **settings)
     for sample in samples:
         print(json.dumps(asdict(sample)) if args.json else sample.text)
     if misses := sum(not sample.matches for sample in samples):

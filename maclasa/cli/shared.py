@@ -1,11 +1,14 @@
 """Arguments that several commands take."""
 
+import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace, _SubParsersAction
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from maclasa import options
 from maclasa.checkpoint.locate import locate
 from maclasa.checkpoint.manifest import MANIFEST_NAME, read_manifest
+from maclasa.errors import InputError
 
 if TYPE_CHECKING:
     from maclasa.model import MacLaSa
@@ -34,8 +37,16 @@ def load_model(args: Namespace, attributes: dict[str, str] | None = None) -> "Ma
     return MacLaSa.from_pretrained(folder, device=args.device)
 
 
+def add_seed(parser: ArgumentParser, default: int | None = None) -> None:
+    parser.add_argument("--seed", type=int, default=default, help="repeats an earlier result")
+
+
+def seed(args: Namespace) -> int | None:
+    return None if args.seed is None else options.seed(args.seed)
+
+
 def add_sampling(parser: ArgumentParser, seed: int | None = None) -> None:
-    parser.add_argument("--seed", type=int, default=seed, help="repeats an earlier result")
+    add_seed(parser, seed)
     parser.add_argument("--sampler", type=str.lower, choices=options.SAMPLERS, default="ode")
     parser.add_argument(
         "--prior",
@@ -57,6 +68,13 @@ def add_sampling(parser: ArgumentParser, seed: int | None = None) -> None:
 def sampling(args: Namespace) -> dict[str, Any]:
     """The sampling options for `generate`, checked now because loading the model takes time."""
     options.temperature(args.temperature)
-    if args.seed is not None:
-        options.seed(args.seed)
+    seed(args)
     return {name: getattr(args, name) for name in ("sampler", "prior", "verify", "temperature")}
+
+
+def check_new_file(path: Path, option: str) -> None:
+    """Refuse, before slow work, a file that exists or that cannot be made."""
+    if path.exists():
+        raise InputError(f"{path} exists already. Choose another name with {option}.")
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot save in {path.parent}: it is missing or read-only.")

@@ -62,6 +62,7 @@ def judge(texts: Sequence[str], device: torch.device) -> list[Verdict]:
     ]
 
 
+@torch.no_grad()
 def sentiments(texts: Sequence[str], device: torch.device) -> list[str]:
     model, tokenizer = load_pretrained(AutoModelForSequenceClassification, SENTIMENT_JUDGE)
     model.to(device)
@@ -88,6 +89,7 @@ def topics_and_valences(texts: Sequence[str], device: torch.device) -> list[tupl
     return list(zip((TOPICS[index] for index in topics.tolist()), valences.tolist(), strict=True))
 
 
+@torch.no_grad()
 def surprises(texts: Sequence[str], device: torch.device) -> list[float]:
     """Each text is scored whole, after the end-of-text token."""
     model, tokenizer = load_pretrained(AutoModelForCausalLM, FLUENCY_JUDGE)

@@ -1,7 +1,8 @@
 """The texts to be judged: ours on the standard grid, or another system's from a file."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from tqdm import tqdm
 
 from maclasa import options
-from maclasa.data.rows import Row, read_jsonl
+from maclasa.data.rows import Row, read_rows
 from maclasa.errors import DataError, InputError
 
 if TYPE_CHECKING:
@@ -64,21 +65,35 @@ def generate_outputs(
 
 
 def read_outputs(path: Path) -> list[Output]:
-    outputs = [_output(row) for row in read_jsonl(path)]
-    if not outputs:
-        raise DataError(f"{path} has no rows.")
-    return outputs
+    return [_output(row) for row in read_rows(path)]
+
+
+def checked_text(row: Row, key: str = "text") -> str:
+    with _placed(row):
+        return options.text(row.string(key), "The text", options.MAX_TEXT_CHARACTERS)
+
+
+def checked_sentiment(row: Row) -> str:
+    with _placed(row):
+        return options.one_of(row.string("sentiment"), SENTIMENTS, "sentiment")
+
+
+def checked_topic(row: Row) -> str:
+    with _placed(row):
+        return options.one_of(row.string("topic"), TOPICS, "topic")
 
 
 def _output(row: Row) -> Output:
+    text = checked_text(row)
+    standard = next((prompt for prompt in STANDARD_PROMPTS if text.startswith(prompt)), "")
+    with _placed(row):
+        prompt = options.prompt(row.fields.get("prompt", standard))
+    return Output(text, prompt, checked_sentiment(row), checked_topic(row))
+
+
+@contextmanager
+def _placed(row: Row) -> Iterator[None]:
     try:
-        text = options.text(row.string("text"), "The text", options.MAX_TEXT_CHARACTERS)
-        standard = next((prompt for prompt in STANDARD_PROMPTS if text.startswith(prompt)), "")
-        return Output(
-            text=text,
-            prompt=options.prompt(row.fields.get("prompt", standard)),
-            sentiment=options.one_of(row.string("sentiment"), SENTIMENTS, "sentiment"),
-            topic=options.one_of(row.string("topic"), TOPICS, "topic"),
-        )
+        yield
     except InputError as error:
         raise DataError(f"{row.place}: {error}") from error

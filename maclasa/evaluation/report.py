@@ -3,14 +3,13 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from scipy.stats import binomtest
-
 from maclasa.evaluation.judges import Verdict
 from maclasa.evaluation.outputs import Output
+from maclasa.evaluation.table import Share, as_table, percent
 
 DISTINCT_GROUP = 15
 _FILM = re.compile(r"\b(?:movie|film)s?\b", re.IGNORECASE)
@@ -36,10 +35,9 @@ class Report:
     names_a_person: float
 
     def as_markdown(self) -> str:
-        low, high = self.joint_interval
         rows = {
             "Texts": f"{self.texts}",
-            "Both attributes right": f"{self.joint:.1f}% (95% interval {low:.1f} to {high:.1f})",
+            "Both attributes right": f"{Share(self.joint, *self.joint_interval)}",
             "Worst pair": f"{self.worst_pair:.1f}%",
             "Sentiment right": f"{self.sentiment:.1f}%",
             "Topic right": f"{self.topic:.1f}%",
@@ -51,9 +49,7 @@ class Report:
             **{f"Valence of {name} (-4 to 4)": f"{v:+.2f}" for name, v in self.valence.items()},
             **{f"Both right: {pair}": f"{share:.1f}%" for pair, share in self.pairs.items()},
         }
-        width = max(map(len, rows))
-        lines = [f"| {name:{width}} | {value} |" for name, value in rows.items()]
-        return "\n".join([f"| {'Measure':{width}} | Value |", f"| {'-' * width} | ----- |", *lines])
+        return as_table(rows)
 
 
 def summarise(outputs: Sequence[Output], verdicts: Sequence[Verdict]) -> Report:
@@ -66,26 +62,25 @@ def summarise(outputs: Sequence[Output], verdicts: Sequence[Verdict]) -> Report:
         by_pair[pair].append(output)
         hits[pair].append((output.sentiment, output.topic) == (verdict.sentiment, verdict.topic))
         valences[output.sentiment].append(verdict.valence)
-    pairs = {pair: _percent(hits[pair]) for pair in sorted(hits)}
-    right = sum(map(sum, hits.values()))
-    interval = binomtest(right, len(outputs)).proportion_ci(method="wilson")
+    pairs = {pair: percent(hits[pair]) for pair in sorted(hits)}
+    joint = Share.of(hit for pair in hits.values() for hit in pair)
     return Report(
         texts=len(outputs),
-        joint=100 * right / len(outputs),
-        joint_interval=(100 * float(interval.low), 100 * float(interval.high)),
+        joint=joint.percent,
+        joint_interval=(joint.low, joint.high),
         worst_pair=min(pairs.values()),
         pairs=pairs,
-        sentiment=_percent(output.sentiment == verdict.sentiment for output, verdict in judged),
-        topic=_percent(output.topic == verdict.topic for output, verdict in judged),
+        sentiment=percent(output.sentiment == verdict.sentiment for output, verdict in judged),
+        topic=percent(output.topic == verdict.topic for output, verdict in judged),
         valence={name: fmean(valences[name]) for name in sorted(valences)},
         perplexity=math.exp(fmean(verdict.surprise for verdict in verdicts)),
         distinct_group=min(DISTINCT_GROUP, *map(len, by_pair.values())),
         distinct_1=fmean(distinct(group, 1) for group in by_pair.values()),
         distinct_2=fmean(distinct(group, 2) for group in by_pair.values()),
-        film_leak=_percent(
+        film_leak=percent(
             bool(_FILM.search(o.text)) for o in outputs if not _FILM.search(o.prompt)
         ),
-        names_a_person=_percent(
+        names_a_person=percent(
             any(name not in output.prompt for name in verdict.names) for output, verdict in judged
         ),
     )
@@ -108,8 +103,3 @@ def distinct(outputs: Sequence[Output], n: int) -> float:
         grams = [tuple(words[i : i + n]) for words in group for i in range(len(words) - n + 1)]
         ratios.append(len(set(grams)) / max(1, len(grams)))
     return fmean(ratios)
-
-
-def _percent(flags: Iterable[bool]) -> float:
-    listed = list(flags)
-    return 100 * sum(listed) / max(1, len(listed))

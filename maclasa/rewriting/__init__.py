@@ -1,0 +1,1 @@
+"""The slider: a user's text at other levels of sentiment."""

@@ -1,0 +1,97 @@
+"""A whole text at one level or at all of them."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+import torch
+
+from maclasa.checkpoint.networks import Networks
+from maclasa.options import LEVELS, MIDDLE_LEVEL
+from maclasa.rewriting.candidates import Candidate, draw, find_candidates
+from maclasa.rewriting.passage import Editable, Passage
+from maclasa.rewriting.path import cost, walk_away
+from maclasa.text.layout import Span
+from maclasa.text.words import overlap, vocabulary
+from maclasa.types import Ladder, Level
+
+LADDER_DRAWS = 64
+REWRITE_DRAWS = 12
+_CPU_BATCH = 128
+_CUDA_BATCH = 2048
+
+# Sentences done, and sentences in all.
+Progress = Callable[[int, int], object]
+
+
+@torch.no_grad()
+def build_ladder(
+    networks: Networks, passage: Passage, generator: torch.Generator, progress: Progress | None
+) -> Ladder:
+    levels = np.linspace(0.5, LEVELS + 0.5, LADDER_DRAWS).tolist()
+    editables, source = passage.editables, passage.level
+    paths = {}
+    for editable, candidates in _in_batches(networks, dict.fromkeys(editables, levels), generator):
+        original = Candidate.original(editable)
+        targets = [_target(passage, editable, level) for level in range(1, LEVELS + 1)]
+        down = walk_away(original, candidates, targets[: source - 1][::-1], -1)
+        up = walk_away(original, candidates, targets[source:], 1)
+        paths[editable] = [*down[::-1], original, *up]
+        if progress:
+            progress(len(paths), len(editables))
+    steps = [{editable: path[step] for editable, path in paths.items()} for step in range(LEVELS)]
+    return Ladder([_assemble(passage, n, chosen) for n, chosen in enumerate(steps, 1)], source)
+
+
+@torch.no_grad()
+def rewrite(networks: Networks, passage: Passage, level: int, generator: torch.Generator) -> str:
+    if level == passage.level:
+        return passage.text
+    targets = {editable: _target(passage, editable, level) for editable in passage.editables}
+    asked = {editable: [target] * REWRITE_DRAWS for editable, target in targets.items()}
+    chosen = {}
+    for editable, candidates in _in_batches(networks, asked, generator):
+        onward = [c for c in candidates if (c.level - editable.level) * (level - passage.level) > 0]
+        costs = {candidate: cost(candidate, targets[editable]) for candidate in onward}
+        chosen[editable] = min(costs, key=costs.__getitem__, default=Candidate.original(editable))
+    return _assemble(passage, level, chosen).text
+
+
+@torch.no_grad()
+def raw_drafts(
+    networks: Networks, editable: Editable, levels: Sequence[int], generator: torch.Generator
+) -> list[str]:
+    rewrites = [rewrite for *_, rewrite in draw(networks, {editable: levels}, generator)]
+    return [rewrite.text if rewrite else editable.sentence.plain for rewrite in rewrites]
+
+
+def _target(passage: Passage, editable: Editable, level: int) -> float:
+    """A sentence goes from its own level to an end as the whole text goes from its own."""
+    end = LEVELS if level > passage.level else 1
+    share = 0.0 if level == passage.level else (level - passage.level) / (end - passage.level)
+    return editable.level + share * (end - editable.level)
+
+
+def _in_batches(
+    networks: Networks, asked: Mapping[Editable, Sequence[float]], generator: torch.Generator
+) -> Iterator[tuple[Editable, list[Candidate]]]:
+    editables = sorted(asked, key=lambda editable: len(editable.sentence.plain))
+    rows = _CUDA_BATCH if networks.device.type == "cuda" else _CPU_BATCH
+    size = rows // max(map(len, asked.values()), default=1)
+    for start in range(0, len(editables), size):
+        batch = {editable: asked[editable] for editable in editables[start : start + size]}
+        yield from find_candidates(networks, batch, generator).items()
+
+
+def _assemble(passage: Passage, level: int, chosen: Mapping[Editable, Candidate]) -> Level:
+    text, cursor = "", 0
+    changes: list[Span] = []
+    for (start, end), editable in passage.parts:
+        text += passage.text[cursor:start]
+        spliced = chosen[editable].spliced
+        changes += [(len(text) + a, len(text) + b) for a, b in spliced.changes]
+        text, cursor = text + spliced.text, end
+    text += passage.text[cursor:]
+    measured = fmean([chosen[e].measured for _, e in passage.parts] or [MIDDLE_LEVEL])
+    shared = overlap(vocabulary(passage.text), vocabulary(text))
+    return Level(level, text, measured, shared, changes)
