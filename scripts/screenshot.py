@@ -1,30 +1,63 @@
-"""Retake the README's picture of the app: `python scripts/screenshot.py`. Needs Chromium."""
+"""Photograph the real app. Needs Chromium.
 
+`python scripts/screenshot.py` retakes the README's pictures in assets/. With `--review FOLDER` it
+takes every view in both themes, at a laptop's width and a phone's.
+"""
+
+import argparse
 import shutil
+from itertools import product
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from maclasa import MacLaSa
 from maclasa.ui.app import launch
 
-PICTURE = Path(__file__).parents[1] / "assets" / "write.png"
+ASSETS = Path(__file__).parents[1] / "assets"
+# Each view's tabs, the button to press, and what then appears.
+VIEWS = {
+    "rewrite": (["Rewrite"], None, ".ladder mark"),
+    "write": (["Write"], "Bad day in sport", ".sample"),
+    "place": (["Map", "Place"], "Markets", "text=Its nearest neighbours"),
+    "map": (["Map", "Sample"], "Good sport", ".readings .chart"),
+    "blend": (["Map", "Blend"], "Defeat to discovery", "text=From one to the other"),
+    "track": (["Map", "Ladder"], "A match", "text=The ladder, by level"),
+    "axis": (["Axis"], None, ".axis .point"),
+    "about": (["About"], None, ".diagram"),
+}
+README_VIEWS = ("rewrite", "map")
+
+
+def photograph(page: Page, view: str, path: Path) -> None:
+    tabs, button, sign = VIEWS[view]
+    for tab in tabs:
+        page.get_by_role("tab", name=tab, exact=True).click()
+    if button:
+        page.get_by_role("button", name=button).click()
+    if view == "rewrite":
+        page.get_by_role("slider", name="Sentiment level").fill("18")
+    page.locator(sign).first.wait_for()
+    page.wait_for_timeout(800)  # The progress overlay fades.
+    page.screenshot(path=path, full_page=True)
 
 
 def main() -> None:
-    app = launch(MacLaSa.from_pretrained(), "127.0.0.1", None)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--review", type=Path, metavar="FOLDER")
+    parser.add_argument("--checkpoint")
+    args = parser.parse_args()
+    app = launch(MacLaSa.from_pretrained(args.checkpoint), "127.0.0.1", None)
+    settings = product(("light", "dark"), (1200, 390)) if args.review else [("light", 1200)]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 760})
-        page.goto(str(app.local_url))
-        for aspect, label in (("Sentiment", "negative"), ("Topic", "sports")):
-            page.get_by_label(aspect).click()
-            page.get_by_role("option", name=label).click()
-        page.get_by_label("Seed").fill("0")
-        page.get_by_role("button", name="Write").last.click()
-        page.locator(".note").wait_for()
-        page.wait_for_timeout(1000)  # The progress overlay fades.
-        page.screenshot(path=PICTURE)
+        for theme, width in settings:
+            page = browser.new_page(viewport={"width": width, "height": 680})
+            page.on("pageerror", print)
+            page.goto(f"{app.local_url}?__theme={theme}")
+            for view in VIEWS if args.review else README_VIEWS:
+                name = f"{view}-{theme}-{width}.png" if args.review else f"{view}.png"
+                photograph(page, view, (args.review or ASSETS) / name)
     app.close()
 
 

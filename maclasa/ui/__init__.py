@@ -1,1 +1,1 @@
-"""The Gradio app. Nothing outside this package imports Gradio."""
+"""The Gradio app and the exported map. Nothing outside this package imports Gradio."""

@@ -4,30 +4,55 @@ import gradio as gr
 
 from maclasa.errors import MacLaSaError, one_line
 from maclasa.model import MacLaSa
-from maclasa.ui import write_tab
-from maclasa.ui.static import read_static
+from maclasa.options import SENTIMENT
+from maclasa.ui import axis_tab, map_tab, rewrite_tab, write_tab
+from maclasa.ui.assets import PLOTLY_SCRIPT, read_static
 
 _QUEUE_SIZE = 32
+_STYLE_SHEETS = ("page.css", "ladder.css", "plot.css", "map.css", "about.css")
 
 
 def build(model: MacLaSa) -> gr.Blocks:
+    """Tabs that need a part which the checkpoint lacks are left out."""
+    model.preload()
+    gr.set_static_paths([PLOTLY_SCRIPT])
     with gr.Blocks(title="MacLaSa", analytics_enabled=False) as app:
-        gr.Markdown("# MacLaSa\nSteer text through a latent space.")
+        gr.HTML(
+            "<h1>MacLaSa</h1><p>Steer text through a latent space</p>", elem_classes="flush title"
+        )
+        if model.has_slider:
+            with gr.Tab("Rewrite"):
+                rewrite_tab.build(model)
         with gr.Tab("Write"):
             write_tab.build(model)
+        if model.has_atlas:
+            with gr.Tab("Map"):
+                map_tab.build(model)
+        if model.has_atlas and model.has_slider and SENTIMENT in model.aspects:
+            with gr.Tab("Axis"):
+                axis_tab.build(model)
+        with gr.Tab("About"):
+            gr.HTML(read_static("about.html"), elem_classes="flush")
     return app.queue(max_size=_QUEUE_SIZE)
 
 
 def launch(model: MacLaSa, host: str | None, port: int | None) -> gr.Blocks:
     """Start serving in the background."""
     app = build(model)
+    font = [gr.themes.LocalFont("IBM Plex Sans", weights=(400, 600, 700)), "sans-serif"]
+    theme = gr.themes.Default(primary_hue="indigo", neutral_hue="slate", font=font).set(
+        button_primary_background_fill="*primary_600",
+        button_primary_background_fill_hover="*primary_700",
+        block_info_text_color="*neutral_600",
+        body_text_color_subdued="*neutral_600",
+    )
     try:
         app.launch(
             server_name=host,
             server_port=port,
             prevent_thread_lock=True,
-            theme=gr.themes.Default(primary_hue="indigo", neutral_hue="slate"),
-            css=read_static("page.css"),
+            theme=theme,
+            css="\n".join(map(read_static, _STYLE_SHEETS)),
             footer_links=["gradio", "settings"],
             run_history=False,
             max_file_size="1mb",

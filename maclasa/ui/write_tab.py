@@ -1,86 +1,81 @@
 """The tab that writes new text with chosen attributes."""
 
-import secrets
 from collections.abc import Mapping
-from typing import Any
 
 import gradio as gr
 
 from maclasa import options
-from maclasa.errors import MacLaSaError
 from maclasa.model import MacLaSa
+from maclasa.options import LEVELS, SENTIMENT
 from maclasa.types import Sample
-from maclasa.ui.static import read_static
+from maclasa.ui import controls
+from maclasa.ui.assets import display_name
+from maclasa.ui.controls import Value
 
-ANY = "any"
 MAX_COUNT = 16
-_SEEDS_DRAWN = 100_000  # Short enough to read and retype.
-_DISPLAY_NAMES = {"scitech": "science & tech"}
+_BY_LEVEL = "by level"  # No label has a space.
+_COUNT, _LEVEL = 4, 17
 
 
 def build(model: MacLaSa) -> None:
-    gr.Markdown("Choose what the text should be like. Opening words are optional.")
+    gr.Markdown("Choose what the text should be like, and the model writes it.")
+    sliding = model.has_slider and SENTIMENT in model.aspects
     with gr.Row():
         with gr.Column(scale=2, min_width=300):
-            with gr.Row():
-                dropdowns = [_dropdown(name, labels) for name, labels in model.aspects.items()]
-            prompt = gr.Textbox(label="Opening words", placeholder="The weekend", max_lines=4)
-            with gr.Row():
-                count = gr.Number(4, label=f"Count (up to {MAX_COUNT})", min_width=120)
-                seed = gr.Textbox(label="Seed", placeholder="random", max_lines=1, min_width=120)
+            extra = {SENTIMENT: [("by level", _BY_LEVEL)]} if sliding else {}
+            dropdowns = controls.aspect_dropdowns(model, extra)
+            level = gr.Slider(
+                1, LEVELS, _LEVEL, step=1, precision=0, label="Or set a level", visible=sliding,
+                info="1 is scathing, 20 is glowing.",
+            )  # fmt: skip
+            prompt = gr.Textbox(label="Opening words", placeholder="optional", max_lines=4)
             button = gr.Button("Write", variant="primary")
+            examples = controls.example_buttons(_examples(model))
+            with gr.Accordion("Expert settings", open=False):
+                with gr.Row():
+                    count = gr.Number(_COUNT, label=f"Count (up to {MAX_COUNT})", min_width=120)
+                    seed = controls.seed_box()
+                sampler = gr.Radio(list(options.SAMPLERS), value="ode", label="Sampler")
         with gr.Column(scale=3, min_width=300):
-            # The value goes in by textContent, never through a template, so it stays text.
-            results = gr.HTML(
-                html_template='<div class="results" aria-live="polite"></div>',
-                js_on_load=read_static("results.js"),
-                min_height=200,
-                elem_classes="flush",
-            )
+            results = controls.panel("results", "write.js", min_height=200)
 
-    def write(prompt: str, count: int, seed: str | None, *labels: str) -> dict[str, Any]:
-        chosen = zip(model.aspects, labels, strict=True)
-        attributes = {aspect: label for aspect, label in chosen if label != ANY}
-        try:
-            number = _seed(seed)
-            samples = model.generate(attributes, prompt, options.count(count, MAX_COUNT), number)
-        except MacLaSaError as error:
-            return {"error": str(error)}
-        return {"seed": number, "samples": [_card(sample, attributes) for sample in samples]}
+    def write(prompt: str, level: int, count: int, seed: str, sampler: str, *labels: str) -> Value:
+        attributes = controls.chosen_attributes(model, labels)
+        by_level = attributes.get(SENTIMENT) == _BY_LEVEL
+        if by_level:
+            del attributes[SENTIMENT]
+        number, count = controls.read_seed(seed), options.count(count, MAX_COUNT)
+        wanted = options.level(level) if by_level else None
+        samples = model.generate(attributes, prompt, count, number, sampler, level=wanted)
+        return {"seed": number, "samples": [_card(s, attributes, by_level) for s in samples]}
 
-    gr.on(
-        [button.click, prompt.submit, seed.submit],
-        write,
-        [prompt, count, seed, *dropdowns],
-        results,
-        concurrency_id="model",
-        api_visibility="private",
-    )
+    inputs = [prompt, level, count, seed, sampler, *dropdowns]
+    controls.connect([button.click, prompt.submit, seed.submit], write, inputs, results, examples)
+    if sliding:
+        sentiment = dropdowns[list(model.aspects).index(SENTIMENT)]
+        gr.on([level.input, level.release], None, None, sentiment, js=f"() => '{_BY_LEVEL}'")
 
 
-def _dropdown(aspect: str, labels: list[str]) -> gr.Dropdown:
-    choices = [(_display(label), label) for label in [ANY, *labels]]
-    return gr.Dropdown(
-        choices, value=ANY, label=aspect.capitalize(), filterable=False, min_width=120
-    )
+def _examples(model: MacLaSa) -> dict[str, list[object]]:
+    cases = {
+        "Bad day in sport": ("The weekend", {"sentiment": "negative", "topic": "sports"}),
+        "Good science news": ("", {"sentiment": "positive", "topic": "scitech"}),
+        "Gloomy business": ("My bakery", {"sentiment": "negative", "topic": "business"}),
+    }
+    return {
+        name: [prompt, _LEVEL, _COUNT, "", "ode", *controls.example_labels(model, **wanted)]
+        for name, (prompt, wanted) in cases.items()
+    }
 
 
-def _seed(typed: str | None) -> int:
-    typed = str(typed or "").strip()
-    if not typed:
-        return secrets.randbelow(_SEEDS_DRAWN)
-    is_number = typed.isdecimal() and len(typed) <= len(str(options.MAX_SEED))
-    return options.seed(int(typed) if is_number else typed)
-
-
-def _card(sample: Sample, attributes: Mapping[str, str]) -> dict[str, Any]:
+def _card(sample: Sample, attributes: Mapping[str, str], by_level: bool) -> Value:
     """For each aspect, the requested label's probability, or else the likeliest label's."""
     meters = []
     for aspect, shares in sample.scores.items():
         label = attributes.get(aspect) or max(shares, key=shares.__getitem__)
-        meters.append({"label": _display(label), "probability": shares[label]})
+        meter = {"label": f"{display_name(label)} {shares[label]:.0%}", "share": shares[label]}
+        if by_level and aspect == SENTIMENT and sample.level is not None:
+            level = min(LEVELS, max(1, round(sample.level)))
+            meter = {"label": f"reads as level {level}", "share": level / LEVELS}
+        meters.append(meter)
     return {"text": sample.text, "matches": sample.matches, "meters": meters}
-
-
-def _display(label: str) -> str:
-    return _DISPLAY_NAMES.get(label, label)

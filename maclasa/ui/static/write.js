@@ -1,43 +1,24 @@
-// Draws the Write tab's value: nothing yet, {error}, or {seed, samples}.
-// Gradio provides `element`, `props` and `watch`.
+// The Write tab's value: nothing yet, {error}, or {seed, samples}.
 
-function node(tag, className, text = "") {
-  const created = document.createElement(tag);
-  created.className = className;
-  created.textContent = text;
-  return created;
-}
-
-function meter({ label, probability }) {
-  const percent = `${Math.round(100 * probability)}%`;
+function meter({ label, share }) {
   const fill = node("span", "fill");
-  fill.style.width = percent;
-  const bar = node("span", "bar");
-  bar.append(fill);
-  const whole = node("span", "meter");
-  whole.append(bar, `${label} ${percent}`);
-  return whole;
+  fill.style.width = `${100 * share}%`;
+  return node("span", "meter", node("span", "bar", fill), label);
 }
 
 function card({ text, matches, meters }) {
-  const scores = node("div", "scores");
-  scores.append(...meters.map(meter));
+  const scores = node("div", "scores", ...meters.map(meter));
   if (!matches) scores.append(node("span", "miss", "Misses what you asked for"));
-  const whole = node("article", "sample");
-  whole.append(node("p", "text", text), scores);
-  return whole;
+  return node("article", "card sample", node("p", "text", text), scores);
 }
 
-function contents(value) {
-  if (value?.error) return [node("p", "refusal", value.error)];
-  if (!value?.samples) return [node("p", "empty", "Your texts will appear here.")];
-  const note = `Machine-written, and not factual. Bars show our classifiers' probabilities. Seed ${value.seed}.`;
-  return [...value.samples.map(card), node("p", "note", note)];
+function contents({ error, samples, seed }) {
+  if (error) return [refusal(error)];
+  if (!samples) return [node("p", "empty", "Your texts will appear here.")];
+  const note = `Machine-written, and not factual. Bars show our own measures. Seed ${seed}.`;
+  return [...samples.map(card), node("p", "note", note)];
 }
 
-function draw() {
-  element.querySelector(".results").replaceChildren(...contents(props.value));
-}
-
-draw();
-watch("value", draw);
+const list = node("div", "stack");
+list.ariaLive = "polite";
+mount(list, (value) => list.replaceChildren(...contents(value)));
