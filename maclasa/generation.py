@@ -118,10 +118,11 @@ def _draw_steered(
         start = getattr(priors, request.prior)(n, generator)
     if request.sampler == "random" or not attributes:
         return start
-    energy = attribute_energy(classifiers, attributes, request.weights)
+    space = networks.whitening
+    energy = space.energy(attribute_energy(classifiers, attributes, request.weights))
     if request.sampler == "langevin":
-        return run_langevin(energy, start, generator)
-    return solve_ode(energy, start)
+        return space.restore(run_langevin(energy, space.whiten(start), generator))
+    return space.restore(solve_ode(energy, space.whiten(start)))
 
 
 def _best_of(

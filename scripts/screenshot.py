@@ -52,7 +52,7 @@ def main() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for theme, width in settings:
-            page = browser.new_page(viewport={"width": width, "height": 680})
+            page = browser.new_page(viewport={"width": width, "height": 720})
             page.on("pageerror", print)
             page.goto(f"{app.local_url}?__theme={theme}")
             for view in VIEWS if args.review else README_VIEWS:

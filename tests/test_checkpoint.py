@@ -10,6 +10,7 @@ import torch
 from maclasa import CheckpointError, MacLaSa
 from maclasa.checkpoint.manifest import MANIFEST_NAME
 from maclasa.checkpoint.store import read_checkpoint, write_checkpoint
+from maclasa.ui.app import build
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def edit_part(folder, part, change):
 
 def refusal(source, **options):
     with pytest.raises(CheckpointError) as caught:
-        MacLaSa.from_pretrained(source, **options)
+        MacLaSa.from_pretrained(source, **options).preload()
     assert "\n" not in str(caught.value)
     return str(caught.value)
 
@@ -47,7 +48,7 @@ def test_a_saved_model_writes_the_same_texts(tiny_model, tmp_path):
     assert copy.generate(seed=0) == tiny_model.generate(seed=0)
 
 
-@pytest.mark.parametrize("prefix", ["maclasa", "encoder", "writer", "classifiers", "priors"])
+@pytest.mark.parametrize("prefix", ["maclasa", "encoder", "writer", "priors", "editor", "atlas"])
 def test_a_cut_off_or_missing_file_is_named(folder, prefix):
     (path,) = folder.glob(f"{prefix}*")
     path.write_bytes(path.read_bytes()[:-20])
@@ -84,6 +85,27 @@ def test_loading_is_strict(folder, change, message):
     assert message in refusal(folder)
 
 
+def test_a_checkpoint_without_a_slider_or_an_atlas_still_writes(folder, tiny_model):
+    def strip(manifest):
+        del manifest["architecture"]["slider"], manifest["architecture"]["atlas_size"]
+        for part in ("flow", "editor", "atlas"):
+            del manifest["parts"][part]
+
+    edit_manifest(folder, strip)
+    model = MacLaSa.from_pretrained(folder)
+    assert model.generate(seed=0)[0].text == tiny_model.generate(seed=0)[0].text
+    assert [
+        block.label for block in build(model).blocks.values() if block.get_block_name() == "tabitem"
+    ] == ["Write", "About"]
+    for use in (
+        lambda: model.ladder("Fine."),
+        lambda: model.generate(level=3),
+        lambda: model.atlas,
+    ):
+        with pytest.raises(CheckpointError, match="trained without"):
+            use()
+
+
 def test_a_pickled_backbone_is_not_read(folder, tiny_assets, tmp_path):
     backbone = shutil.copytree(tiny_assets / "bert", tmp_path / "pickled")
     weights = backbone / "model.safetensors"
@@ -98,7 +120,7 @@ def test_a_folder_must_exist_and_takes_no_revision(folder):
     assert "only to a Hub id" in refusal(folder, revision="main")
 
 
-@pytest.mark.parametrize("renames_before_failure", range(5))
+@pytest.mark.parametrize("renames_before_failure", range(8))
 def test_a_failed_save_leaves_the_old_checkpoint(
     tiny_folder, folder, monkeypatch, renames_before_failure
 ):

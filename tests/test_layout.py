@@ -31,6 +31,23 @@ def sentences(text):
             "The parcel that we ordered a month ago has still\nnot come.",
             ["The parcel that we ordered a month ago has still\nnot come."],
         ),
+        (
+            "It came late and\nI was cross,\nso I left.",
+            ["It came late and\nI was cross,\nso I left."],
+        ),
+        ("Worst hotel ever:\n- Dirty", ["Worst hotel ever:", "Dirty"]),
+        ("Pros:\nGreat\nCons:\nTerrible", ["Great", "Terrible"]),
+        ("It works.\nThanks\n\nJo Lind\nHead of Sales\n", ["It works."]),
+        ("Menu\n====\n| Dish | Note |\n|---|---|\n| Soup | too cold |", ["Soup", "too cold"]),
+        ("~~~ Hi ~~~\nIt is cold.", ["Hi", "It is cold."]),
+        (
+            "ASP.NET is at https://a.io/Docs.Great/x now.",
+            ["ASP.NET is at https://a.io/Docs.Great/x now."],
+        ),
+        (
+            "Awful food 😡 The staff were rude :( Never again",
+            ["Awful food", "The staff were rude", "Never again"],
+        ),
         ("  \n---\n", ["---"]),
     ],
 )
@@ -56,7 +73,8 @@ def test_spans_are_in_order_and_never_overlap(text):
 @pytest.mark.parametrize(
     "word",
     ["https://a.io/x?y=1&z=2", "jo.b@mail.org", "@jo_b", "#win", "`a b`", "{name}", "$4.50", "7:30",
-     "12%", "v2.1.0", "e.g.", "won’t", "check-in", "C++", "R&D", "Zoë"],
+     "12%", "v2.1.0", "e.g.", "won’t", "check-in", "C++", "R&D", "Zoë",
+     "ex.org/bad-page", "20°C", "top\u2011notch"],
 )  # fmt: skip
 def test_a_word_stays_whole(word):
     assert [found.text for found in find_words(f"see 👍🏽 <b>{word}</b>, :) ok")] == [

@@ -5,12 +5,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from maclasa.checkpoint.store import read_checkpoint
 from maclasa.models.classifiers import Classifiers
 from maclasa.models.priors import Priors
 from maclasa.sampling.energy import attribute_energy, gradient
 from maclasa.sampling.langevin import run_langevin
 from maclasa.sampling.ode import solve_ode
 from maclasa.sampling.resampling import draw_conditioned
+from maclasa.sampling.whitening import Whitening
 from maclasa.specs import Architecture, Aspect, Backbone
 
 HALF_BETA_INTEGRAL = (0.1 + 20) / 4
@@ -89,3 +91,13 @@ def test_mixture_draws_have_each_components_share_and_covariance(generator):
     far = draws[draws[:, 0] > 25]
     assert len(far) / len(draws) == pytest.approx(0.75, abs=0.02)
     torch.testing.assert_close(far.T.cov(), priors.scales[1] @ priors.scales[1].T, atol=0.1, rtol=0)
+
+
+def test_whitening_gives_the_mixture_a_standard_spread_and_is_undone(tiny_folder):
+    checkpoint = read_checkpoint(tiny_folder)
+    priors = checkpoint.restore("priors", Priors(checkpoint.manifest.architecture))
+    space, latents = Whitening.of(priors), priors.mixture(20_000, torch.Generator().manual_seed(0))
+    white = space.whiten(latents)
+    torch.testing.assert_close(white.T.cov(), torch.eye(priors.size), atol=0.06, rtol=0)
+    torch.testing.assert_close(white.mean(0), torch.zeros(priors.size), atol=0.03, rtol=0)
+    torch.testing.assert_close(space.restore(white), latents)

@@ -47,7 +47,7 @@ def test_the_ode_alone_raises_the_requested_attributes(shipped):
         samples = shipped.generate(wanted, "", 48, 0, sampler, verify=False, prior="mixture")
         return sum(sample.matches for sample in samples)
 
-    assert matches("ode") >= matches("random") + 8
+    assert matches("ode") >= matches("random") + 24
 
 
 def test_interpolation_runs_from_one_meaning_to_the_other(shipped):

@@ -36,6 +36,8 @@ def test_every_form_gives_the_same_texts(tmp_path, name):
         ("a.csv", "text,Text\na,b\n", "two columns named 'text'"),
         ("a.csv", "text,stars\nok,3\n,2\n", "line 3: 'text' is empty"),
         ("a.csv", "text\ncafé".encode("latin-1"), "not UTF-8"),
+        ("a.csv", "id,type,body\n1,text,good\n2,image,bad\n", "found: id, type, body"),
+        ("a.tsv", 'text\tn\n"Good\t1\nBad"\t2\n', "swallowed other rows"),
         ("a.xlsx", "", "must end in"),
     ],
 )

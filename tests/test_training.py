@@ -35,6 +35,19 @@ def test_the_command_rebuilds_the_same_checkpoint(cli, tiny_assets, tiny_folder,
     assert read_checkpoint(tmp_path / "checkpoint") == read_checkpoint(tiny_folder)
 
 
+def test_a_run_from_the_flow_on_keeps_the_earlier_parts(cli, tiny_assets, tiny_folder, tmp_path):
+    def train(recipe):
+        start = "--from", "flow", "--checkpoint", tiny_folder, "--device", "cpu"
+        return cli("train", recipe, "--data", tiny_assets, "--work", tmp_path, *start)
+
+    assert train(tiny_assets / "recipe.toml")[0] == 0
+    assert read_checkpoint(tmp_path / "checkpoint") == read_checkpoint(tiny_folder)
+    assert not [*tmp_path.glob("encoder-*"), *tmp_path.glob("writer-*")]
+    other = tmp_path / "other.toml"
+    other.write_text((tiny_assets / "recipe.toml").read_text().replace("size = 8", "size = 6"))
+    assert "differ in latent_size" in train(other)[2]
+
+
 def test_a_run_killed_every_few_steps_equals_an_unbroken_one(
     recipe_with, tiny_folder, tmp_path, monkeypatch
 ):
@@ -49,21 +62,24 @@ def test_a_run_killed_every_few_steps_equals_an_unbroken_one(
     monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
     monkeypatch.setattr(loop, "save_state", save_then_die)
     checkpoint = None
-    for _ in range(12):
+    for _ in range(14):
         try:
             checkpoint = Pipeline(recipe_with(), tmp_path, CPU).run()
             break
         except KeyboardInterrupt:
             continue
-    assert len(saves) == 8 + 6 + 20 + 10 + 10  # No step was done twice.
+    assert len(saves) == 8 + 6 + 20 + 10 + 10 + 4 + 4 + 3  # No step was done twice.
     assert checkpoint == read_checkpoint(tiny_folder)
 
 
-def test_a_changed_stage_is_the_only_one_rerun(recipe_with, tiny_folder, tmp_path, caplog):
+def test_only_a_changed_stage_and_its_readers_rerun(recipe_with, tiny_folder, tmp_path, caplog):
     work = shutil.copytree(tiny_folder.parent / "work", tmp_path / "work")
     with caplog.at_level(logging.INFO, "maclasa"):
         Pipeline(recipe_with("writer = { steps = 10", "writer = { steps = 3"), work, CPU).run()
-    assert [line for line in caplog.messages if line.endswith("running")] == ["writer: running"]
+    assert [line for line in caplog.messages if line.endswith("running")] == [
+        "writer: running",
+        "atlas: running",
+    ]
 
 
 def test_a_retrained_encoder_outdates_every_later_stage(recipe_with, tiny_folder, tmp_path):
@@ -102,6 +118,10 @@ def test_training_lowers_the_writers_loss(recipe_with, tmp_path, caplog):
         ("labels.topic", "labels.mood", "'mood', which is not under"),
         ('column = "topic"', 'column = "subject"', "no row has 'subject'.*text, prompt"),
         ('"world", ', '"earth", ', "line \\d+: unknown topic 'world'"),
+        (", graded = true", "", "a slider needs a graded aspect"),
+        ("slider = {", "# {", "give both"),
+        ("ladders.jsonl", "corpus.jsonl", "line 1: 'levels' needs 2 texts"),
+        ("reviews.jsonl", "corpus.jsonl", "line 1: 'drafts'"),
         ("encoder = { rows = 40 }", "encoder = { max_characters = 3 }", "nothing of .* opinions"),
     ],
 )

@@ -1,5 +1,6 @@
 """Random two-layer backbones and a recipe that trains on them in seconds."""
 
+from itertools import islice
 from pathlib import Path
 
 import torch
@@ -16,6 +17,8 @@ writer = {{ name = '{folder}/llama', lora_rank = 4 }}
 latent_size = 8
 classifier_width = 8
 mixture_components = 2
+atlas_size = 12
+slider = {{ editor = {{ name = '{folder}/bart', lora_rank = 4 }}, flow_steps = 2, flow_width = 8 }}
 
 [aspects]
 sentiment = {{ labels = ["negative", "positive"], graded = true }}
@@ -28,6 +31,13 @@ classifiers = {{ steps = 20, batch_size = 16, learning_rate = 1e-2 }}
 gan = {{ steps = 10, batch_size = 16, learning_rate = 1e-3 }}
 writer = {{ steps = 10, batch_size = 4, learning_rate = 1e-2 }}
 
+[slider]
+ladders = "{{data}}/ladders.jsonl"
+reviews = "{{data}}/reviews.jsonl"
+flow = {{ steps = 4, batch_size = 16, learning_rate = 1e-3 }}
+editor = {{ steps = 4, batch_size = 2, learning_rate = 1e-2 }}
+critic = {{ steps = 3, batch_size = 2, learning_rate = 1e-2, ladders = 1 }}
+
 [corpora.news]
 file = "{{data}}/corpus.jsonl"
 labels.topic = {{ column = "topic" }}
@@ -38,6 +48,7 @@ writer = {{ balanced_rows = 64 }}
 file = "{{data}}/corpus.jsonl"
 labels.sentiment = {{ column = "sentiment" }}
 encoder = {{ rows = 40 }}
+flow = {{ graded = false }}
 
 [held_out.news]
 file = "{{data}}/corpus.jsonl"
@@ -45,9 +56,18 @@ labels.topic = {{ column = "topic" }}
 """
 
 
+def copy_rows(corpus, path, count):
+    rows = [
+        row.fields for row in islice(read_jsonl(ROOT / "corpora" / f"{corpus}.jsonl.gz"), count)
+    ]
+    path.write_bytes(to_jsonl(rows))
+    return rows
+
+
 def build_assets(folder):
-    rows = [row.fields for row in read_jsonl(ROOT / "corpora" / "topical.jsonl.gz")][:120]
-    (folder / "corpus.jsonl").write_bytes(to_jsonl(rows))
+    rows = copy_rows("topical", folder / "corpus.jsonl", 120)
+    copy_rows("ladders", folder / "ladders.jsonl", 12)
+    copy_rows("reviews", folder / "reviews.jsonl", 8)
     (folder / "recipe.toml").write_text(RECIPE.format(folder=folder))
 
     bpe = ByteLevelBPETokenizer()
@@ -57,11 +77,16 @@ def build_assets(folder):
     )
     shape = {"vocab_size": len(tokenizer), "hidden_size": 16, "bos_token_id": 0, "eos_token_id": 0}
     shape |= {"num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    bart = {"vocab_size": len(tokenizer), "d_model": 16, "decoder_start_token_id": 0}
+    bart |= {"bos_token_id": 0, "eos_token_id": 0}
+    for side in ("encoder", "decoder"):
+        bart |= {f"{side}_layers": 2, f"{side}_attention_heads": 2, f"{side}_ffn_dim": 32}
     torch.manual_seed(0)
     for name, model in {
         "bert": transformers.BertModel(transformers.BertConfig(**shape)),
         "llama": transformers.LlamaForCausalLM(transformers.LlamaConfig(**shape)),
         "gpt2": transformers.GPT2LMHeadModel(transformers.GPT2Config(**shape)),
+        "bart": transformers.BartModel(transformers.BartConfig(**bart)),
     }.items():
         model.save_pretrained(folder / name)
         tokenizer.save_pretrained(folder / name)

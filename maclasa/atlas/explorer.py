@@ -60,7 +60,7 @@ class Atlas:
         return _points(self._codec.decode(latents, seed=0), self._layout.place_along(latents))
 
     def trace(self, attributes: Mapping[str, str], seed: int | None = None) -> list[Trace]:
-        """The ways of the ODE, Langevin and random samplers, from one draw of the mixture prior."""
+        """The ways of the ODE, Langevin and random samplers, from one distant start."""
         wanted = options.attributes(attributes, self._networks.aspects)
         if not wanted:
             raise InputError("Choose at least one attribute for the samplers to seek.")

@@ -8,7 +8,7 @@ from maclasa.atlas.layout import Layout, lay_out
 from maclasa.checkpoint.networks import Networks
 from maclasa.text.layout import sentence_spans
 
-_WHOLE_CHARACTERS = 500  # Even as one token a character, this fits the encoder.
+_PIECE_BYTES = 500  # Even at one token a byte, this fits the encoder.
 
 
 def lay_out_texts(networks: Networks, texts: Sequence[str], seed: int) -> Layout:
@@ -20,10 +20,10 @@ def lay_out_texts(networks: Networks, texts: Sequence[str], seed: int) -> Layout
 
 
 def _pieces(text: str) -> list[str]:
-    if len(text) <= _WHOLE_CHARACTERS:
+    if len(text.encode()) <= _PIECE_BYTES:
         return [text]
-    return [
-        text[start : min(end, start + _WHOLE_CHARACTERS)]
-        for first, end in sentence_spans(text) or [(0, len(text))]
-        for start in range(first, end, _WHOLE_CHARACTERS)
-    ]
+    pieces = []
+    for start, end in sentence_spans(text) or [(0, len(text))]:
+        size = _PIECE_BYTES if text[start:end].isascii() else _PIECE_BYTES // 4
+        pieces += [text[first : min(end, first + size)] for first in range(start, end, size)]
+    return pieces

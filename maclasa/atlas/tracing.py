@@ -14,7 +14,8 @@ from maclasa.types import Point, Trace
 
 # Most of the way is covered early, so the moments crowd there.
 _MOMENTS = torch.linspace(0, 1, 25) ** 3
-_STOPS = (0, 7, 12, 24)  # The moments that are decoded.
+_DRAWS = 3  # The start is the farthest from the goal, since one already there shows nothing.
+_STOPS = (0, 4, 8, 24)  # The moments that are decoded.
 
 
 @torch.no_grad()
@@ -22,12 +23,14 @@ def trace(
     networks: Networks, layout: Layout, attributes: Mapping[str, str], generator: torch.Generator
 ) -> list[Trace]:
     weights = {name: aspect.energy_weight for name, aspect in networks.aspects.items()}
-    energy = attribute_energy(networks.classifiers, attributes, weights)
-    start = networks.priors.mixture(1, generator)
-    wandering = torch.stack(list(langevin_path(energy, start, generator)))
+    space = networks.whitening
+    energy = space.energy(attribute_energy(networks.classifiers, attributes, weights))
+    draws = networks.priors.mixture(_DRAWS, generator)
+    start = draws[energy(space.whiten(draws)).argmax(0, keepdim=True)]
+    wandering = torch.cat(list(langevin_path(energy, space.whiten(start), generator)))
     paths = {
-        "ode": ode_path(energy, start, _MOMENTS)[:, 0],
-        "langevin": wandering[(_MOMENTS * (len(wandering) - 1)).round().long(), 0],
+        "ode": space.restore(ode_path(energy, space.whiten(start), _MOMENTS)[:, 0]),
+        "langevin": space.restore(wandering[(_MOMENTS * (len(wandering) - 1)).round().long()]),
         "random": start.expand(len(_MOMENTS), -1),
     }
     # The start is decoded once, for all three.

@@ -19,6 +19,7 @@ from maclasa.models.flow import Flow
 from maclasa.models.priors import Priors
 from maclasa.models.weights import Network
 from maclasa.models.writer import Writer
+from maclasa.sampling.whitening import Whitening
 
 _NO_SLIDER = "This checkpoint was trained without a slider, so it has no levels."
 
@@ -37,6 +38,7 @@ class Networks:
         self.has_slider = shape.slider is not None
         self.classifiers = self._load("classifiers", lambda: Classifiers(shape, self.aspects))
         self.priors = self._load("priors", lambda: Priors(shape))
+        self.whitening = Whitening.of(self.priors)
         self.encoder = self._load("encoder", lambda: Encoder(shape.encoder, shape.latent_size))
         self._flow: Flow | None = None
         if slider := shape.slider:

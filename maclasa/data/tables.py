@@ -11,6 +11,8 @@ from maclasa.errors import DataError
 _ONE_COLUMN = "\x1f"  # A separator that no text has.
 _SEPARATORS = (_ONE_COLUMN, ",", ";", "\t", "|")
 _HEADER_SEARCH_ROWS = 50
+_MAX_HEADER = 10_000
+_QUOTING = "A cell that starts with a quote must be quoted whole, with its own quotes doubled."
 
 
 def read_table(path: Path, column: str) -> Iterator[Row]:
@@ -36,7 +38,8 @@ def _read_separated(path: Path, column: str) -> Iterator[Row]:
     with open_text(path) as lines:
         opening = list(islice(lines, _HEADER_SEARCH_ROWS))
         skipped, separator = _find_header(path, opening, column)
-        reader = csv.reader(chain(opening[skipped:], lines), delimiter=separator, strict=True)
+        rest = chain(opening[skipped:], lines)
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             header = [name.strip().lower() for name in next(reader)]
             if twice := [name for name in header if name and header.count(name) > 1]:
@@ -45,24 +48,33 @@ def _read_separated(path: Path, column: str) -> Iterator[Row]:
                 place = f"{path}, line {skipped + reader.line_num}"
                 if any(cell.strip() for cell in cells[len(header) :]):
                     raise DataError(f"{place}: more cells than the header. Is a quote missing?")
+                if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+                    raise DataError(f"{place}: a quote has swallowed other rows. {_QUOTING}")
                 if any(cell.strip() for cell in cells):
                     named = zip_longest(header, cells[: len(header)], fillvalue="")
                     yield Row.at(place, {name: cell for name, cell in named if name})
         except csv.Error as error:
-            raise DataError(f"{path}, line {skipped + reader.line_num}: {error}.") from error
+            raise DataError(
+                f"{path}, line {skipped + reader.line_num}: {error}. {_QUOTING}"
+            ) from error
 
 
 def _find_header(path: Path, lines: list[str], column: str) -> tuple[int, str]:
     """The first line with `column` as a cell, and the separator that makes it one."""
     widest: list[str] = []
     for index, line in enumerate(lines):
-        for separator in _SEPARATORS:
-            cells = [
-                cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=separator), [])
-            ]
-            if column in (cell.lower() for cell in cells):
+        readings = {separator: _filled_cells(line, separator) for separator in _SEPARATORS}
+        for separator, cells in readings.items():
+            # A title has fewer cells than a header. Below a line as wide, this is a row of data.
+            above = max((len(_filled_cells(seen, separator)) for seen in lines[:index]), default=0)
+            is_header = len(cells) > above or above <= 1
+            if is_header and column in (cell.lower() for cell in cells):
                 return index, separator
-            if len(widest) < 2:
-                widest = max(widest, [cell for cell in cells if cell], key=len)
+        widest = max(widest, *readings.values(), key=len)
     found = ", ".join(cell[:30] for cell in widest) or "none"
     raise DataError(f"{path} has no column {column!r}. Columns found: {found}.")
+
+
+def _filled_cells(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line[:_MAX_HEADER]], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells if cell.strip()]

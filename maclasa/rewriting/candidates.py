@@ -1,37 +1,42 @@
 """Draw rewrites of sentences along the axis, and score those that may be used."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import torch
 
 from maclasa.checkpoint.networks import Networks
 from maclasa.models.editing import Rewrite, draw_rewrites
+from maclasa.models.editor import Editor
 from maclasa.rewriting.measure import Measure, measure
 from maclasa.rewriting.passage import Editable
 from maclasa.rewriting.splice import Spliced, splice
-from maclasa.text.words import find_words, overlap
+from maclasa.text.words import find_words, overlap, vocabulary
 
 TEMPERATURE = 0.8
-_ASKED_WEIGHT = 0.25
-_LEAST_SOUNDNESS = 0.3
+_LEAST_SOUNDNESS = 0.05
 # Costs, in the units of path.py.
-_UNSOUND_COST = 5.0
-_SURPRISE_COST = 0.15
+_UNSOUND_COST = 8.0
+_SURPRISE_COST = 0.1
 _CHANGE_COST = 2.0
 _ECHO_COST = 1.5  # For a new word that the sentence then has twice: "rude and rude".
+_NEGATION = re.compile(r"not|no|never|nobody|nothing|hardly|barely|cannot|\w+n't")
+_EDIT_COST = 0.5
+_RARITY_COST = 0.7
+_COMMON_TOKENS = 300
 _LITTLE_WORDS = frozenset({"the", "and", "was", "were", "are", "bit"})
 
 
 @dataclass(frozen=True)
 class Candidate:
     spliced: Spliced
-    measured: float  # Its level, as read afresh.
-    level: float  # The best guess: that reading, and the level at which it was drawn.
+    level: float  # As measured afresh.
+    axis: float
     flaws: float
+    boldness: float = 0.0  # The cost of its edits' number, and of their rare words.
 
     @classmethod
     def original(cls, editable: Editable) -> "Candidate":
@@ -57,25 +62,59 @@ def find_candidates(
     networks: Networks, asked: Mapping[Editable, Sequence[float]], generator: torch.Generator
 ) -> dict[Editable, list[Candidate]]:
     draws = defaultdict(list)
-    for editable, level, rewrite in draw(networks, asked, generator):
+    for editable, _, rewrite in draw(networks, asked, generator):
         if rewrite:
-            draws[editable, rewrite.text].append((level, rewrite.log_probability))
+            draws[editable, rewrite.text].append(rewrite.log_probability)
     usable = {
         (editable, text): spliced
         for editable, text in draws
         if (spliced := splice(editable.sentence, editable.locks, text))
         and spliced.text != editable.sentence.text
     }
+    facts = {
+        editable for editable in asked if _is_fact(editable, [t for e, t in draws if e is editable])
+    }
+    usable = {key: s for key, s in usable.items() if _keeps_enough(*key, key[0] in facts)}
     found: dict[Editable, list[Candidate]] = {editable: [] for editable in asked}
     owners = {editable: index for index, editable in enumerate(asked)}
     measures = measure(networks, [e.source for e in asked], [(owners[e], t) for e, t in usable])
     for ((editable, text), spliced), measured in zip(usable.items(), measures, strict=True):
-        levels, log_probabilities = zip(*draws[editable, text], strict=True)
-        level = _ASKED_WEIGHT * fmean(levels) + (1 - _ASKED_WEIGHT) * measured.level
-        flaws = _flaws(editable, text, measured, max(log_probabilities))
+        flaws = _flaws(editable, text, measured, max(draws[editable, text]))
+        boldness = _boldness(networks.editor, editable, text)
         if measured.soundness >= math.log(_LEAST_SOUNDNESS):
-            found[editable].append(Candidate(spliced, measured.level, level, flaws))
+            found[editable].append(
+                Candidate(spliced, measured.level, measured.axis, flaws, boldness)
+            )
     return found
+
+
+def _is_fact(editable: Editable, rewrites: Sequence[str]) -> bool:
+    """It reads as neutral, and the editor mostly finds nothing in it to replace."""
+    return editable.is_neutral and 2 * sum(_only_adds(editable, t) for t in rewrites) >= len(
+        rewrites
+    )
+
+
+def _keeps_enough(editable: Editable, text: str, is_fact: bool) -> bool:
+    """A neutral text has no opinion to replace, so it must stay the larger part of its rewrite."""
+    if is_fact and not _only_adds(editable, text):
+        return False
+    old, new = vocabulary(editable.sentence.plain), vocabulary(text)
+    return not editable.is_neutral or 2 * len(old & new) >= len(new)
+
+
+def _only_adds(editable: Editable, text: str) -> bool:
+    """Whether every word stays, apart from an article, and no negation comes in."""
+    old, new = vocabulary(editable.sentence.plain), vocabulary(text)
+    return old - {"a", "an"} <= new and not any(map(_NEGATION.fullmatch, new - old))
+
+
+def _boldness(editor: Editor, editable: Editable, text: str) -> float:
+    """BART numbers its tokens from the most frequent on."""
+    old, new = map(Counter, editor.tokenize([editable.sentence.plain, text]))
+    rarity = sum(math.log(max(1, token / _COMMON_TOKENS)) for token in new - old)
+    edits = len(vocabulary(editable.sentence.plain) ^ vocabulary(text))
+    return _EDIT_COST * edits + _RARITY_COST * rarity
 
 
 def _flaws(editable: Editable, text: str, measured: Measure, log_probability: float) -> float:

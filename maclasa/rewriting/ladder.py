@@ -10,14 +10,15 @@ from maclasa.checkpoint.networks import Networks
 from maclasa.options import LEVELS, MIDDLE_LEVEL
 from maclasa.rewriting.candidates import Candidate, draw, find_candidates
 from maclasa.rewriting.passage import Editable, Passage
-from maclasa.rewriting.path import cost, walk_away
-from maclasa.text.layout import Span
-from maclasa.text.words import overlap, vocabulary
+from maclasa.rewriting.path import cost, shortfall, walk_away
+from maclasa.text.words import Span, overlap, vocabulary
 from maclasa.types import Ladder, Level
 
-LADDER_DRAWS = 64
-REWRITE_DRAWS = 12
-_CPU_BATCH = 128
+LADDER_DRAWS = 96
+REWRITE_DRAWS = 24
+_REDRAWS = 32  # For each goal that the first draws missed.
+_TOLERATED_SHORTFALL = 0.5
+_CPU_BATCH = 192
 _CUDA_BATCH = 2048
 
 # Sentences done, and sentences in all.
@@ -37,7 +38,7 @@ def build_ladder(
         down = walk_away(original, candidates, targets[: source - 1][::-1], -1)
         up = walk_away(original, candidates, targets[source:], 1)
         paths[editable] = [*down[::-1], original, *up]
-        if progress:
+        if progress is not None:
             progress(len(paths), len(editables))
     steps = [{editable: path[step] for editable, path in paths.items()} for step in range(LEVELS)]
     return Ladder([_assemble(passage, n, chosen) for n, chosen in enumerate(steps, 1)], source)
@@ -52,7 +53,8 @@ def rewrite(networks: Networks, passage: Passage, level: int, generator: torch.G
     chosen = {}
     for editable, candidates in _in_batches(networks, asked, generator):
         onward = [c for c in candidates if (c.level - editable.level) * (level - passage.level) > 0]
-        costs = {candidate: cost(candidate, targets[editable]) for candidate in onward}
+        # With no neighbours to differ from, a single rewrite prefers few and plain words.
+        costs = {c: cost(c, targets[editable]) + c.boldness for c in onward}
         chosen[editable] = min(costs, key=costs.__getitem__, default=Candidate.original(editable))
     return _assemble(passage, level, chosen).text
 
@@ -80,7 +82,25 @@ def _in_batches(
     size = rows // max(map(len, asked.values()), default=1)
     for start in range(0, len(editables), size):
         batch = {editable: asked[editable] for editable in editables[start : start + size]}
-        yield from find_candidates(networks, batch, generator).items()
+        found = find_candidates(networks, batch, generator)
+        again = {e: levels for e in batch if (levels := _redraws(e, batch[e], found[e]))}
+        for editable, more in (
+            find_candidates(networks, again, generator) if again else {}
+        ).items():
+            found[editable] = list({c.spliced.text: c for c in more + found[editable]}.values())
+        yield from found.items()
+
+
+def _redraws(editable: Editable, asked: Sequence[float], found: list[Candidate]) -> list[float]:
+    """Levels at which to try again: around each outermost goal that no candidate reaches."""
+    levels: list[float] = []
+    for goal in sorted({min(asked), max(asked)}):
+        reached = [shortfall(c, goal) for c in (Candidate.original(editable), *found)]
+        if not found or min(reached) > _TOLERATED_SHORTFALL:
+            levels += np.linspace(
+                max(0.5, goal - 3), min(LEVELS + 0.5, goal + 3), _REDRAWS
+            ).tolist()
+    return levels
 
 
 def _assemble(passage: Passage, level: int, chosen: Mapping[Editable, Candidate]) -> Level:
@@ -92,6 +112,6 @@ def _assemble(passage: Passage, level: int, chosen: Mapping[Editable, Candidate]
         changes += [(len(text) + a, len(text) + b) for a, b in spliced.changes]
         text, cursor = text + spliced.text, end
     text += passage.text[cursor:]
-    measured = fmean([chosen[e].measured for _, e in passage.parts] or [MIDDLE_LEVEL])
+    measured = fmean([chosen[e].level for _, e in passage.parts] or [MIDDLE_LEVEL])
     shared = overlap(vocabulary(passage.text), vocabulary(text))
     return Level(level, text, measured, shared, changes)

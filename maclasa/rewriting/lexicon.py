@@ -5,9 +5,44 @@ from collections.abc import Iterable
 import py3langid
 
 from maclasa.models.editor import Editor
-from maclasa.text.words import Word
+from maclasa.text.words import OPAQUE, Word
 
-_FOREIGN_SHARE = 0.3
+_FOREIGN_MARGIN = 9.0  # The log-odds by which the detector must prefer another language.
+# Frequent in English, and rare in the languages that share its alphabet.
+_GIVEAWAYS = frozenset(
+    {
+        "the",
+        "and",
+        "of",
+        "to",
+        "at",
+        "is",
+        "was",
+        "are",
+        "were",
+        "it",
+        "this",
+        "that",
+        "i",
+        "we",
+        "you",
+    }
+    | {
+        "they",
+        "she",
+        "my",
+        "our",
+        "not",
+        "very",
+        "with",
+        "for",
+        "have",
+        "but",
+        "good",
+        "great",
+        "bad",
+    }
+)
 
 
 class Lexicon:
@@ -24,12 +59,19 @@ class Lexicon:
         return self._edit_tokens.issuperset(self._tokens(word))
 
     def is_english(self, words: Iterable[Word]) -> bool:
-        """A language detector alone misjudges short English, so common words overrule it."""
-        keys = [word.key for word in words if word.text[0].isalpha()]
-        rare = sum(not self.is_common(key) for key in keys)
-        return bool(keys) and (
-            rare < _FOREIGN_SHARE * len(keys) or py3langid.classify(" ".join(keys))[0] == "en"
-        )
+        """A language detector misjudges short English, so it is asked only in doubt."""
+        keys = [w.key for w in words if w.text[0].isalpha() and not OPAQUE.fullmatch(w.text)]
+        if not keys:
+            return False
+        common = [key for key in keys if self.is_common(key)]
+        if _GIVEAWAYS.intersection(key.partition("'")[0] for key in keys):
+            sure = len(common) >= len(keys) / 2
+        else:
+            sure = len(common) == len(keys) and (len(keys) < 3 or all(map(self.is_edited, keys)))
+        if sure:
+            return True
+        scores = dict(py3langid.rank(" ".join(keys)))
+        return max(scores.values()) - scores["en"] < _FOREIGN_MARGIN
 
     def _tokens(self, word: str) -> list[int]:
         return self._editor.tokenize([f" {word}"])[0]

@@ -15,6 +15,7 @@ _BATCH = 32
 
 class Measure(NamedTuple):
     level: float
+    axis: float  # The axis's own reading.
     soundness: float  # The critic's log-probability that the rewrite has no flaw.
 
 
@@ -32,7 +33,9 @@ def measure(
         used, owners = torch.tensor([rewrites[row][0] for row in rows]).unique(return_inverse=True)
         reading = editor.read([sources[index] for index in used.tolist()]).select(owners)
         critique = editor.criticise(reading, texts)
-        levels = networks.levels(texts).lerp(level_of(critique.grades), _CRITIC_WEIGHT)
+        axis = networks.levels(texts)
+        levels = axis.lerp(level_of(critique.grades), _CRITIC_WEIGHT)
         soundness = torch.nn.functional.logsigmoid(-critique.flaws)
-        measures.update(zip(rows, map(Measure, levels.tolist(), soundness.tolist()), strict=True))
+        table = torch.stack([levels, axis, soundness], dim=1).tolist()
+        measures.update(zip(rows, map(Measure._make, table), strict=True))
     return [measures[row] for row in range(len(rewrites))]

@@ -11,8 +11,9 @@ from maclasa.options import LEVELS, MAX_SENTENCES, MIDDLE_LEVEL
 from maclasa.rewriting.lexicon import Lexicon
 from maclasa.rewriting.locks import Locks, find_kept, find_locks
 from maclasa.rewriting.measure import measure
-from maclasa.rewriting.sentence import Sentence, is_opaque
-from maclasa.text.layout import Span, sentence_spans
+from maclasa.rewriting.sentence import Sentence
+from maclasa.text.layout import sentence_spans
+from maclasa.text.words import Span
 
 _NEUTRAL_BAND = 3.0  # Levels this close to the middle carry no sentiment.
 
@@ -51,9 +52,7 @@ def read_passage(networks: Networks, text: str, keep: Sequence[str]) -> Passage:
     lexicon = Lexicon(networks.editor)
     read = {(a, b): Sentence.read(text[a:b], lexicon.is_common) for a, b in spans}
     sentences = {
-        span: sentence
-        for span, sentence in read.items()
-        if lexicon.is_english(word for word in sentence.words if not is_opaque(word))
+        span: sentence for span, sentence in read.items() if lexicon.is_english(sentence.words)
     }
     if not sentences:
         return Passage(text, [])

@@ -1,17 +1,31 @@
 """Choose a candidate for each level, so that sentiment never runs backwards."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from maclasa.options import LEVELS, MIDDLE_LEVEL
 from maclasa.rewriting.candidates import Candidate
 
-_MISS_COST = 0.5  # For each level between a candidate and its target.
-REPEAT_COST = 2.0
+_MISS_COST = 0.6  # For each level between a candidate and its target.
+_SHORTFALL_COST = 5.0
+_PLAINLY = 5.0  # Levels from the middle.
+REPEAT_COST = 1.5
 
 
 def cost(candidate: Candidate, target: float) -> float:
-    return _MISS_COST * abs(candidate.level - target) + candidate.flaws
+    miss = _MISS_COST * abs(candidate.level - target)
+    return miss + _SHORTFALL_COST * shortfall(candidate, target) + candidate.flaws
+
+
+def shortfall(candidate: Candidate, target: float) -> float:
+    """Near an end, a text should lie plainly on that side by the axis as well as the critic."""
+    offset = target - MIDDLE_LEVEL
+    side = math.copysign(1, offset)
+    weakest = min(side * (reading - MIDDLE_LEVEL) for reading in (candidate.level, candidate.axis))
+    nearness = offset / (LEVELS - MIDDLE_LEVEL)
+    return nearness**2 * max(0.0, min(_PLAINLY, abs(offset)) - weakest)
 
 
 def walk_away(

@@ -1,13 +1,15 @@
 """Carry the editor's changes over to the user's own sentence, whose form they leave intact."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from maclasa.rewriting.locks import Locks, is_name, is_number
+from maclasa.rewriting.locks import Locks, find_openers, is_name, is_number
 from maclasa.rewriting.sentence import Sentence, is_opaque, words_before_ending
-from maclasa.text.layout import Span
 from maclasa.text.offensive import is_offensive
-from maclasa.text.words import Block, Word, align
+from maclasa.text.words import LINKING_WORDS, Block, Span, Word, align
+
+_EMPTY_MARKUP = re.compile(r"(?<!\S)[*_~]{2,}(?![\w*_~])|></")
 
 
 class Spliced(NamedTuple):
@@ -27,7 +29,8 @@ def splice(sentence: Sentence, locks: Locks, rewrite: str) -> Spliced | None:
     for block in blocks:
         for step, index in enumerate(block.new):
             old = block.old.start + step
-            reached = old + 1 if block.same or (step == 0 and block.old) else placed
+            paired = len(block.old) == len(block.new) or (step == 0 and block.old)
+            reached = old + 1 if paired else placed
             if block.same and step:
                 text += sentence.gap(old)
             else:
@@ -43,7 +46,9 @@ def splice(sentence: Sentence, locks: Locks, rewrite: str) -> Spliced | None:
         if not block.same and block.new:
             changes.append((start, len(text)))
     text += _decoration(sentence, range(placed, len(sentence.words))).rstrip(" ")
-    return Spliced(text + sentence.gap(len(sentence.words)), tuple(changes))
+    text += sentence.gap(len(sentence.words))
+    emptied = len(_EMPTY_MARKUP.findall(text)) > len(_EMPTY_MARKUP.findall(sentence.text))
+    return None if emptied else Spliced(text, tuple(changes))
 
 
 def _decoration(sentence: Sentence, gaps: range) -> str:
@@ -56,7 +61,7 @@ def _is_allowed(block: Block, new: Sequence[Word], locks: Locks) -> bool:
         return False
     added = [new[index] for index in block.new]
     return not (
-        any(is_name(new[index]) for index in block.new if index)
+        any(is_name(new[index]) for index in set(block.new) - find_openers(new))
         or any(is_number(word) or (word.is_mark and word.text != ",") for word in added)
         or is_offensive(" ".join(word.text for word in added))
     )
@@ -70,7 +75,7 @@ def _kept_word(sentence: Sentence, old: int, written: Word, first: bool) -> str:
     if first:
         return text.capitalize() if text.islower() and not is_opaque(sentence.words[old]) else text
     is_ordinary = written.text.islower() and text == text.capitalize() and not sentence.opens_rarely
-    return text.lower() if is_ordinary else text
+    return text.lower() if is_ordinary and not sentence.titled else text
 
 
 def _new_word(sentence: Sentence, block: Block, written: Word, first: bool) -> str:
@@ -79,4 +84,7 @@ def _new_word(sentence: Sentence, block: Block, written: Word, first: bool) -> s
         return written.text.upper()
     if sentence.text.islower() or (first and sentence.words[0].text.islower()):
         return written.text.lower()
-    return written.text.replace("'", "’") if "’" in sentence.text else written.text
+    text = written.text
+    if sentence.titled and text not in LINKING_WORDS:
+        text = text.capitalize()
+    return text.replace("'", "’") if "’" in sentence.text else text

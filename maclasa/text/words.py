@@ -6,13 +6,38 @@ from typing import NamedTuple
 
 import regex
 
+Span = tuple[int, int]
+
+# Words with which no sentence ends, and which a title leaves in lower case.
+LINKING_WORDS = frozenset(
+    {
+        "a",
+        "an",
+        "the",
+        "and",
+        "but",
+        "or",
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "for",
+        "from",
+        "with",
+        "by",
+    }
+)
+
 # Links, addresses, handles, code and placeholders: copied whole, never read.
 OPAQUE = regex.compile(
     r"""
       (?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?'"”’)\]*]
     | (?<![\w.+-])[\w.+-]+@\w[\w.-]*\w
     | (?<!\w)[@\#]\w+
-    | `[^`\n]+` | \$?\{+[^{}\n]*\}+
+    | (?<![\w.-])(?:[\w-]++\.)+\w{2,}/[^\s<>]*[\w/]
+    | (?<=\])\([^()\s]+\)
+    | (?<!\w)`[^`\n]+` | \$?(?<!\{)\{++[^{}\n]*+\}+
     """,
     regex.VERBOSE,
 )
@@ -23,13 +48,13 @@ _WORD = regex.compile(
       (?:{_DECORATION})(*SKIP)(*FAIL)
     | {OPAQUE.pattern}
     | (?:\p{{L}}\.){{2,}}
-    | \p{{Sc}}?(?&part)(?:(?:['’&_.-]|(?<=\d)[,:/](?=\d))(?&part))*[%+\#]*
+    | \p{{Sc}}?(?&part)(?:(?:['’´`&_.°\u00ad\u2010\u2011-]|(?<=\d)[,:/](?=\d))(?&part))*[%+\#]*
     | [.!?…]+ | -+ | [,;:()\[\]"“”'‘’–—/&|+=%\p{{Sc}}]
     (?(DEFINE)(?<part>[\p{{L}}\p{{N}}][\p{{L}}\p{{N}}\p{{M}}]*))
     """,
     regex.VERBOSE,
 )
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+_STRAIGHT = str.maketrans("‘’´`“”\u2010\u2011", "''''\"\"--")
 
 
 class Word(NamedTuple):

@@ -63,7 +63,7 @@ def _sample(model: MacLaSa, readings: gr.HTML) -> None:
         traces = model.atlas.trace(attributes, number)
         return {"tracks": [_trace(trace, attributes) for trace in traces], "seed": number}
 
-    gr.Markdown("Watch three samplers seek your attributes from one random start.")
+    gr.Markdown("Watch three samplers seek your attributes from one distant start.")
     dropdowns = controls.aspect_dropdowns(model, sentiment="positive", topic="sports")
     button = gr.Button("Watch sampling", variant="primary")
     examples = controls.example_buttons(

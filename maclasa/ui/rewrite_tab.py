@@ -27,7 +27,11 @@ def build(model: MacLaSa) -> None:
     ) -> Value:
         number = controls.read_seed(seed)
         kept = options.text(keep or "", "Words to keep", MAX_CHARACTERS).split(",")
-        report = progress and (lambda done, total: progress((done, total), unit="sentences"))
+
+        def report(done: int, total: int) -> None:
+            if progress is not None:
+                progress((done, total), unit="sentences")
+
         ladder = model.ladder(options.passage(text, MAX_CHARACTERS), kept, number, progress=report)
         levels = [_level(level) for level in ladder.levels]
         return {

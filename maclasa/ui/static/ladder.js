@@ -65,12 +65,19 @@ function contents({ error, levels, source, note, seed }) {
       `words shared ${Math.round(100 * level.overlap)}%`,
     ]);
   };
+  const list = allLevels(levels, source);
+  // Another take of the same text stays where the visitor was.
+  if (view.dataset.original === levels[source - 1].pieces[0] && view.querySelector("input")) {
+    slider.value = view.querySelector("input").value;
+    list.open = view.querySelector("details").open;
+  }
+  view.dataset.original = levels[source - 1].pieces[0];
   slider.oninput();
   const top = node("div", "spread", heading, copyButton(() => text.textContent));
   return [
     ...(note ? [refusal(note)] : []),
     node("div", "card stack", scrub, top, text, chart),
-    allLevels(levels, source),
+    list,
     node("p", "note", `Highlighted words are machine-written. Seed ${seed}.`),
   ];
 }
