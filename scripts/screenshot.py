@@ -26,7 +26,7 @@ VIEWS = {
     "axis": (["Axis"], None, ".axis .point"),
     "about": (["About"], None, ".diagram"),
 }
-README_VIEWS = ("rewrite", "map")
+README_VIEWS = {"rewrite": 580, "map": 1040}  # With the height to keep.
 
 
 def photograph(page: Page, view: str, path: Path) -> None:
@@ -39,7 +39,10 @@ def photograph(page: Page, view: str, path: Path) -> None:
         page.get_by_role("slider", name="Sentiment level").fill("18")
     page.locator(sign).first.wait_for()
     page.wait_for_timeout(800)  # The progress overlay fades.
-    page.screenshot(path=path, full_page=True)
+    height = README_VIEWS[view] if path.parent == ASSETS else 10_000
+    page.screenshot(
+        path=path, full_page=True, clip={"x": 0, "y": 0, "width": 1200, "height": height}
+    )
 
 
 def main() -> None:

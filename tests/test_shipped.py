@@ -75,3 +75,5 @@ def test_cuda_agrees_with_the_cpu(shipped):
     assert shipped.device.type == "cuda"
     torch.testing.assert_close(shipped.encode(text), on_cpu, atol=1e-2, rtol=0)
     assert shipped.generate(n=2, seed=0) == shipped.generate(n=2, seed=0)
+    assert len({level.text for level in shipped.ladder(text[0], seed=0).levels}) >= 8
+    assert len(shipped.atlas.trace({"topic": "sports"}, seed=0)) == 3

@@ -1,6 +1,7 @@
 """Sentiment transfer: rewrite each text to the other side, and compare with people's rewrites."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -14,6 +15,7 @@ from maclasa.evaluation.outputs import checked_sentiment, checked_text
 from maclasa.evaluation.table import Share, as_table
 
 TARGET_LEVELS = {"negative": 17, "positive": 4}  # By the sentiment of the source.
+_SPLIT_CONTRACTION = re.compile(r" (?=n't|'\w)")
 
 
 @dataclass(frozen=True)
@@ -64,4 +66,6 @@ def score_transfer(
 
 
 def bleu(texts: Sequence[str], references: Sequence[str]) -> float:
-    return sacrebleu.corpus_bleu(list(texts), [list(references)], lowercase=True).score
+    """Contractions are joined first, since many systems publish "it 's" and "do n't"."""
+    ours, theirs = ([_SPLIT_CONTRACTION.sub("", t) for t in side] for side in (texts, references))
+    return sacrebleu.corpus_bleu(ours, [theirs], lowercase=True, force=True).score
