@@ -39,7 +39,7 @@ def build(model: MacLaSa) -> gr.Blocks:
 def launch(model: MacLaSa, host: str | None, port: int | None) -> gr.Blocks:
     """Start serving in the background."""
     app = build(model)
-    font = [gr.themes.LocalFont("IBM Plex Sans", weights=(400, 700)), "sans-serif"]
+    font = [gr.themes.LocalFont("IBM Plex Sans", weights=(400, 700)), gr.themes.Font("sans-serif")]
     theme = gr.themes.Default(primary_hue="indigo", neutral_hue="slate", font=font).set(
         button_primary_background_fill="*primary_600",
         button_primary_background_fill_hover="*primary_700",
