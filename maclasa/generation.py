@@ -27,6 +27,8 @@ _ROUNDS = 3
 _CPU_BATCH = 80
 _CUDA_BATCH = 640
 
+Scores = dict[str, dict[str, float]]
+
 
 @dataclass(frozen=True)
 class Request:
@@ -89,13 +91,16 @@ def decode(
 
 
 @torch.no_grad()
-def classify(networks: Networks, latents: Tensor) -> list[dict[str, dict[str, float]]]:
-    scores: list[dict[str, dict[str, float]]] = [{} for _ in latents]
+def classify(networks: Networks, texts: list[str]) -> list[tuple[Scores, float | None]]:
+    """Each text's probabilities, and its level if the checkpoint has a slider."""
+    latents = networks.encoder.posteriors(texts).mean
+    levels = networks.flow.levels(latents).tolist() if networks.has_slider else [None] * len(texts)
+    scores: list[Scores] = [{} for _ in texts]
     for name, aspect in networks.aspects.items():
         rows = networks.classifiers(latents, name).exp().tolist()
         for score, row in zip(scores, rows, strict=True):
             score[name] = dict(zip(aspect.labels, row, strict=True))
-    return scores
+    return list(zip(scores, levels, strict=True))
 
 
 def draw_latents(
@@ -156,12 +161,8 @@ def _best_of(
 def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_Candidate]:
     """Drop offensive drafts and score the others. Only `verify` lets the scores count."""
     texts = [(request.prompt + draft.continuation).strip() for draft in drafts]
-    latents = networks.encoder.posteriors(texts).mean
-    levels = networks.flow.levels(latents).tolist() if networks.has_slider else [None] * len(texts)
     candidates = []
-    for draft, text, scores, level in zip(
-        drafts, texts, classify(networks, latents), levels, strict=True
-    ):
+    for draft, text, (scores, level) in zip(drafts, texts, classify(networks, texts), strict=True):
         if is_offensive(draft.continuation):
             continue
         asked = [(scores[aspect], label) for aspect, label in request.attributes.items()]

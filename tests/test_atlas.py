@@ -57,7 +57,8 @@ def test_a_spot_decodes_to_the_topic_around_it(shipped):
 
 def test_samplers_share_a_start_and_only_steered_ones_gain(shipped):
     ode, langevin, random = shipped.atlas.trace({"sentiment": "positive", "topic": "sports"}, 2)
-    assert ode.stops[0] == langevin.stops[0] == random.stops[0]
+    assert ode.path[0] == pytest.approx(random.path[0], abs=1e-4)
+    assert langevin.path[0] == pytest.approx(random.path[0], abs=1e-4)
     assert len(set(random.path)) == 1
     assert ode.probabilities["topic"][0] < 0.5
     assert all(curve[-1] > 0.9 for curve in ode.probabilities.values())

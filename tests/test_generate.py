@@ -97,7 +97,7 @@ def script(monkeypatch):
 
         def classify(_networks, texts):
             shares = [0.99 if "win" in text else 0.01 for text in texts]
-            return [{"sentiment": {"negative": 1 - p, "positive": p}} for p in shares]
+            return [({"sentiment": {"negative": 1 - p, "positive": p}}, None) for p in shares]
 
         monkeypatch.setattr(Decoder, "__call__", decode)
         monkeypatch.setattr(generation, "classify", classify)

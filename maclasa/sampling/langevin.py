@@ -8,9 +8,13 @@ from torch import Tensor
 
 from maclasa.sampling.energy import Energy, gradient
 
+_STEP_SIZE = 0.01
 
-def run_langevin(energy: Energy, start: Tensor, generator: torch.Generator) -> Tensor:
-    return deque(langevin_path(energy, start, generator), maxlen=1)[0]
+
+def run_langevin(
+    energy: Energy, start: Tensor, generator: torch.Generator, step_size: float = _STEP_SIZE
+) -> Tensor:
+    return deque(langevin_path(energy, start, generator, step_size=step_size), maxlen=1)[0]
 
 
 def langevin_path(
@@ -18,7 +22,7 @@ def langevin_path(
     start: Tensor,
     generator: torch.Generator,
     steps: int = 200,
-    step_size: float = 0.01,
+    step_size: float = _STEP_SIZE,
 ) -> Iterator[Tensor]:
     """Noisy descent whose stationary density is N(z; 0, I) exp(-E(z))."""
     yield (latents := start)
