@@ -9,7 +9,7 @@ from maclasa.cli import shared
 from maclasa.data.atomic import write_atomically
 from maclasa.data.rows import Row
 from maclasa.data.tables import read_table
-from maclasa.errors import DataError, InputError
+from maclasa.errors import DataError
 from maclasa.ui.map_page import map_page
 
 _MAX_LABELS = 8  # As many as there are colours.
@@ -43,10 +43,8 @@ def run(args: Namespace) -> None:
 
 
 def _text(row: Row, column: str) -> str:
-    try:
+    with row.naming_place():
         return options.passage(row.string(column))
-    except InputError as error:
-        raise DataError(f"{row.place}: {error}") from error
 
 
 def _label_columns(rows: list[Row], text_column: str) -> dict[str, list[str | None]]:

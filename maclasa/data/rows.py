@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from maclasa.errors import DataError, one_line
+from maclasa.errors import DataError, InputError, one_line
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,14 @@ class Row:
         """The value under `key` in any letter case; None if it is absent or blank."""
         value = self.fields.get(key.lower())
         return None if isinstance(value, str) and not value.strip() else value
+
+    @contextmanager
+    def naming_place(self) -> Iterator[None]:
+        """A value refused inside this block is reported with the row's place."""
+        try:
+            yield
+        except InputError as error:
+            raise DataError(f"{self.place}: {error}") from error
 
     def is_blank(self, key: str) -> bool:
         return key.lower() in self.fields and self.get(key) is None

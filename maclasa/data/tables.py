@@ -62,14 +62,15 @@ def _read_separated(path: Path, column: str) -> Iterator[Row]:
 def _find_header(path: Path, lines: list[str], column: str) -> tuple[int, str]:
     """The first line with `column` as a cell, and the separator that makes it one."""
     widest: list[str] = []
+    above = dict.fromkeys(_SEPARATORS, 0)  # The most cells in any earlier line.
     for index, line in enumerate(lines):
         readings = {separator: _filled_cells(line, separator) for separator in _SEPARATORS}
         for separator, cells in readings.items():
             # A title has fewer cells than a header. Below a line as wide, this is a row of data.
-            above = max((len(_filled_cells(seen, separator)) for seen in lines[:index]), default=0)
-            is_header = len(cells) > above or above <= 1
+            is_header = len(cells) > above[separator] or above[separator] <= 1
             if is_header and column in (cell.lower() for cell in cells):
                 return index, separator
+            above[separator] = max(above[separator], len(cells))
         widest = max(widest, *readings.values(), key=len)
     found = ", ".join(cell[:30] for cell in widest) or "none"
     raise DataError(f"{path} has no column {column!r}. Columns found: {found}.")

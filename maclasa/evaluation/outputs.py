@@ -1,8 +1,7 @@
 """The texts to be judged: ours on the standard grid, or another system's from a file."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -12,7 +11,6 @@ from tqdm import tqdm
 
 from maclasa import options
 from maclasa.data.rows import Row, read_rows
-from maclasa.errors import DataError, InputError
 
 if TYPE_CHECKING:
     from maclasa.model import MacLaSa
@@ -69,31 +67,23 @@ def read_outputs(path: Path) -> list[Output]:
 
 
 def checked_text(row: Row, key: str = "text") -> str:
-    with _placed(row):
+    with row.naming_place():
         return options.text(row.string(key), "The text", options.MAX_TEXT_CHARACTERS)
 
 
 def checked_sentiment(row: Row) -> str:
-    with _placed(row):
+    with row.naming_place():
         return options.one_of(row.string("sentiment"), SENTIMENTS, "sentiment")
 
 
 def checked_topic(row: Row) -> str:
-    with _placed(row):
+    with row.naming_place():
         return options.one_of(row.string("topic"), TOPICS, "topic")
 
 
 def _output(row: Row) -> Output:
     text = checked_text(row)
     standard = next((prompt for prompt in STANDARD_PROMPTS if text.startswith(prompt)), "")
-    with _placed(row):
+    with row.naming_place():
         prompt = options.prompt(row.fields.get("prompt", standard))
     return Output(text, prompt, checked_sentiment(row), checked_topic(row))
-
-
-@contextmanager
-def _placed(row: Row) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise DataError(f"{row.place}: {error}") from error

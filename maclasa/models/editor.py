@@ -113,8 +113,7 @@ class Editor(Adapted):
 
     def forward(self, reading: Reading, rewrites: Sequence[str], latents: Tensor) -> Tensor:
         """-log p(rewrite | source, z) for each row."""
-        rows = [[*self.opening, *ids, self.end_token] for ids in self.tokenize(rewrites)]
-        padded, given = self._pad(rows, -1), len(self.opening)
+        padded, given = self._framed(rewrites), len(self.opening)
         targets = padded[:, given:]
         scored = targets >= 0
         states = self.states(padded[:, :-1].clamp(min=0), reading, self.biases(latents))
@@ -123,12 +122,11 @@ class Editor(Adapted):
         losses = nn.functional.cross_entropy(
             logits.float(), torch.searchsorted(vocabulary, targets[scored]), reduction="none"
         )
-        return losses.new_zeros(len(rows)).index_add(0, scored.nonzero()[:, 0], losses)
+        return losses.new_zeros(len(padded)).index_add(0, scored.nonzero()[:, 0], losses)
 
     def criticise(self, reading: Reading, rewrites: Sequence[str]) -> Critique:
-        rows = [[*self.opening, *ids, self.end_token] for ids in self.tokenize(rewrites)]
-        padded = self._pad(rows, -1)
-        biases = self.critic_biases.to(self.backbone.dtype).expand(len(rows), -1, -1)
+        padded = self._framed(rewrites)
+        biases = self.critic_biases.to(self.backbone.dtype).expand(len(padded), -1, -1)
         states = self.states(padded.clamp(min=0), reading, biases).float()
         present = (padded >= 0)[..., None]
         lengths = present.sum(1)
@@ -136,6 +134,11 @@ class Editor(Adapted):
         with torch.autocast(self.device.type, enabled=False):
             scores = self.critic_head(torch.cat([last, (states * present).sum(1) / lengths], dim=1))
         return Critique(scores[:, 0] * _FLAW_GAIN, scores[:, 1] * _GRADE_GAIN)
+
+    def _framed(self, rewrites: Sequence[str]) -> Tensor:
+        """The decoder's tokens, from the opening to the end token, padded with -1."""
+        rows = [[*self.opening, *ids, self.end_token] for ids in self.tokenize(rewrites)]
+        return self._pad(rows, -1)
 
     def _pad(self, rows: Sequence[Sequence[int]], value: int) -> Tensor:
         tensors = [torch.tensor(row) for row in rows]

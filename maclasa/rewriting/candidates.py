@@ -45,7 +45,7 @@ class Candidate:
 
 def draw(
     networks: Networks, asked: Mapping[Editable, Sequence[float]], generator: torch.Generator
-) -> list[tuple[Editable, float, Rewrite | None]]:
+) -> list[tuple[Editable, Rewrite | None]]:
     """One rewrite for each asked level of each sentence, in one batch, with nothing chosen."""
     editables = list(asked)
     rows = [(owner, level) for owner, e in enumerate(editables) for level in asked[e]]
@@ -55,14 +55,14 @@ def draw(
     moved = networks.flow.move(latents[owners], levels)
     sources = [editable.source for editable in editables]
     rewrites = draw_rewrites(networks.editor, sources, owners, moved, TEMPERATURE, generator)
-    return [(editables[o], level, r) for (o, level), r in zip(rows, rewrites, strict=True)]
+    return [(editables[o], r) for (o, _), r in zip(rows, rewrites, strict=True)]
 
 
 def find_candidates(
     networks: Networks, asked: Mapping[Editable, Sequence[float]], generator: torch.Generator
 ) -> dict[Editable, list[Candidate]]:
     draws = defaultdict(list)
-    for editable, _, rewrite in draw(networks, asked, generator):
+    for editable, rewrite in draw(networks, asked, generator):
         if rewrite:
             draws[editable, rewrite.text].append(rewrite.log_probability)
     usable = {

@@ -63,7 +63,7 @@ def rewrite(networks: Networks, passage: Passage, level: int, generator: torch.G
 def raw_drafts(
     networks: Networks, editable: Editable, levels: Sequence[int], generator: torch.Generator
 ) -> list[str]:
-    rewrites = [rewrite for *_, rewrite in draw(networks, {editable: levels}, generator)]
+    rewrites = [rewrite for _, rewrite in draw(networks, {editable: levels}, generator)]
     return [rewrite.text if rewrite else editable.sentence.plain for rewrite in rewrites]
 
 
@@ -84,10 +84,9 @@ def _in_batches(
         batch = {editable: asked[editable] for editable in editables[start : start + size]}
         found = find_candidates(networks, batch, generator)
         again = {e: levels for e in batch if (levels := _redraws(e, batch[e], found[e]))}
-        for editable, more in (
-            find_candidates(networks, again, generator) if again else {}
-        ).items():
-            found[editable] = list({c.spliced.text: c for c in more + found[editable]}.values())
+        if again:
+            for editable, more in find_candidates(networks, again, generator).items():
+                found[editable] = list({c.spliced.text: c for c in more + found[editable]}.values())
         yield from found.items()
 
 
@@ -113,5 +112,5 @@ def _assemble(passage: Passage, level: int, chosen: Mapping[Editable, Candidate]
         text, cursor = text + spliced.text, end
     text += passage.text[cursor:]
     measured = fmean([chosen[e].level for _, e in passage.parts] or [MIDDLE_LEVEL])
-    shared = overlap(vocabulary(passage.text), vocabulary(text))
+    shared = overlap(passage.words, vocabulary(text))
     return Level(level, text, measured, shared, changes)

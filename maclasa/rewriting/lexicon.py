@@ -9,40 +9,11 @@ from maclasa.text.words import OPAQUE, Word
 
 _FOREIGN_MARGIN = 9.0  # The log-odds by which the detector must prefer another language.
 # Frequent in English, and rare in the languages that share its alphabet.
-_GIVEAWAYS = frozenset(
-    {
-        "the",
-        "and",
-        "of",
-        "to",
-        "at",
-        "is",
-        "was",
-        "are",
-        "were",
-        "it",
-        "this",
-        "that",
-        "i",
-        "we",
-        "you",
-    }
-    | {
-        "they",
-        "she",
-        "my",
-        "our",
-        "not",
-        "very",
-        "with",
-        "for",
-        "have",
-        "but",
-        "good",
-        "great",
-        "bad",
-    }
-)
+_GIVEAWAYS = frozenset({
+    "the", "and", "of", "to", "at", "is", "was", "are", "were", "it", "this", "that", "i", "we",
+    "you", "they", "she", "my", "our", "not", "very", "with", "for", "have", "but", "good",
+    "great", "bad",
+})  # fmt: skip
 
 
 class Lexicon:

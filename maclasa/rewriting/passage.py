@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from maclasa.checkpoint.networks import Networks
@@ -13,7 +14,7 @@ from maclasa.rewriting.locks import Locks, find_kept, find_locks
 from maclasa.rewriting.measure import measure
 from maclasa.rewriting.sentence import Sentence
 from maclasa.text.layout import sentence_spans
-from maclasa.text.words import Span
+from maclasa.text.words import Span, vocabulary
 
 _NEUTRAL_BAND = 3.0  # Levels this close to the middle carry no sentiment.
 
@@ -39,7 +40,11 @@ class Passage:
     def editables(self) -> list[Editable]:
         return list(dict.fromkeys(editable for _, editable in self.parts))
 
-    @property
+    @cached_property
+    def words(self) -> set[str]:
+        return vocabulary(self.text)
+
+    @cached_property
     def level(self) -> int:
         mean = fmean([editable.level for _, editable in self.parts] or [MIDDLE_LEVEL])
         return min(LEVELS, max(1, round(mean)))
