@@ -2,8 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
-from maclasa.errors import CheckpointError, DataError, InputError, MacLaSaError, UnchangedWarning
-from maclasa.types import AxisView, Ladder, Level, Map, Point, Sample, Trace
+from maclasa.errors import (
+    CheckpointError,
+    DataError,
+    InputError,
+    MacLaSaError,
+    UnchangedWarning,
+    WeakAspectWarning,
+)
+from maclasa.types import AxisView, Ladder, Level, Map, Point, Publication, Sample, Teaching, Trace
 
 if TYPE_CHECKING:
     from maclasa.model import MacLaSa
@@ -20,9 +27,12 @@ __all__ = [
     "MacLaSaError",
     "Map",
     "Point",
+    "Publication",
     "Sample",
+    "Teaching",
     "Trace",
     "UnchangedWarning",
+    "WeakAspectWarning",
 ]
 
 

@@ -23,6 +23,10 @@ class UnchangedWarning(UserWarning):
     """No rewrite of a text was found, so it came back as it was."""
 
 
+class WeakAspectWarning(UserWarning):
+    """A taught aspect does not tell its own examples apart."""
+
+
 def one_line(error: BaseException) -> str:
     """The gist of another library's error, to quote inside one of ours."""
     if isinstance(error, ValidationError):

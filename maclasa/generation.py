@@ -1,31 +1,29 @@
 """Writing new text: draw latents, steer them, decode, and check what was written."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from maclasa.checkpoint.networks import Networks
+from maclasa.decoding.decoder import Draft
 from maclasa.errors import InputError, MacLaSaError
-from maclasa.models.decoding import Draft
+from maclasa.models.backbones import token_ids
 from maclasa.options import MAX_PROMPT_TOKENS
-from maclasa.sampling.energy import attribute_energy
-from maclasa.sampling.langevin import run_langevin
-from maclasa.sampling.ode import solve_ode
-from maclasa.sampling.resampling import draw_conditioned
 from maclasa.text.offensive import is_offensive
 from maclasa.text.sentences import ends_sentence
 from maclasa.types import Sample
 
-DRAFTS_PER_TEXT = 5
+SPARE_DRAFTS = 3  # On a CPU, four drafts take little longer than one.
+_SPARE_SHARE = 0.15
 PASS_MARK = 0.8  # The probability that each requested label needs when texts are verified.
 LEVEL_TOLERANCE = 3  # How far a text may lie from the requested level and still match.
 _MERIT_PER_LEVEL = 0.15
-_ROUNDS = 3
-_CPU_BATCH = 80
-_CUDA_BATCH = 640
+_ROUNDS = 4
+_MOST_DRAFTS_PER_TEXT = 6
+_BATCH = {"cpu": 64, "cuda": 1024}
 
 Scores = dict[str, dict[str, float]]
 
@@ -54,21 +52,17 @@ class _Candidate:
 @torch.no_grad()
 def generate(
     networks: Networks, request: Request, n: int, generator: torch.Generator
-) -> list[Sample]:
+) -> Iterator[list[Sample]]:
+    """The texts that pass in each round of drafts."""
     length = max(
-        len(networks.decoder.writer.tokenize([request.prompt])[0]),
+        len(token_ids(networks.decoder.tokenizer, [request.prompt])[0]),
         networks.encoder.tokenize([request.prompt])["input_ids"].shape[1],
     )
     if length > MAX_PROMPT_TOKENS:
         raise InputError(f"The prompt has {length} tokens; the limit is {MAX_PROMPT_TOKENS}.")
-    drafts_per_text = DRAFTS_PER_TEXT if request.verify else 1
-    group = _batch_size(networks) // drafts_per_text
-    samples: list[Sample] = []
-    while len(samples) < n:
-        taken = {sample.text for sample in samples}
-        wanted = min(group, n - len(samples))
-        samples += _best_of(networks, request, wanted, drafts_per_text, taken, generator)
-    return samples
+    taken: set[str] = set()
+    while len(taken) < n:
+        yield from _write_some(networks, request, n - len(taken), taken, generator)
 
 
 @torch.no_grad()
@@ -81,7 +75,9 @@ def decode(
         pending = [row for row in range(len(latents)) if row not in texts]
         for start in range(0, len(pending), _batch_size(networks)):
             rows = pending[start : start + _batch_size(networks)]
-            drafts = networks.decoder(latents[rows], "", temperature + 0.3 * attempt, generator)
+            drafts = networks.decoder(
+                latents[rows], [""] * len(rows), temperature + 0.3 * attempt, generator
+            )
             for row, draft in zip(rows, drafts, strict=True):
                 if not is_offensive(draft.continuation):
                     texts[row] = draft.continuation.strip()
@@ -103,59 +99,54 @@ def classify(networks: Networks, texts: list[str]) -> list[tuple[Scores, float |
     return list(zip(scores, levels, strict=True))
 
 
-def draw_latents(
-    networks: Networks, request: Request, n: int, generator: torch.Generator
-) -> Tensor:
-    latents = _draw_steered(networks, request, n, generator)
-    if request.level is None:
-        return latents
-    return networks.flow.move(latents, latents.new_full([n], request.level))
-
-
-def _draw_steered(
-    networks: Networks, request: Request, n: int, generator: torch.Generator
-) -> Tensor:
-    classifiers, priors, attributes = networks.classifiers, networks.priors, request.attributes
-    if request.prior == "conditional":
-        likelihood = attribute_energy(classifiers, attributes, dict.fromkeys(attributes, 1.0))
-        start = draw_conditioned(priors.mixture, likelihood, n, generator)
-    else:
-        start = getattr(priors, request.prior)(n, generator)
-    if request.sampler == "random" or not attributes:
-        return start
-    space = networks.whitening
-    energy = space.energy(attribute_energy(classifiers, attributes, request.weights))
-    if request.sampler == "langevin":
-        return space.restore(run_langevin(energy, space.whiten(start), generator))
-    return space.restore(solve_ode(energy, space.whiten(start)))
-
-
-def _best_of(
-    networks: Networks,
-    request: Request,
-    wanted: int,
-    drafts_per_text: int,
-    taken: set[str],
-    generator: torch.Generator,
-) -> list[Sample]:
-    """Up to `wanted` new texts. Misses are redrawn a few times; then the closest ones stand."""
-    pool: dict[str, _Candidate] = {}
+def _write_some(
+    networks: Networks, request: Request, wanted: int, taken: set[str], generator: torch.Generator
+) -> Iterator[list[Sample]]:
+    """Add up to `wanted` texts to `taken`. Misses are redrawn; at last the closest ones stand."""
+    batch = _batch_size(networks)
+    missing = wanted = min(wanted, batch)
+    misses: dict[str, _Candidate] = {}
+    drawn = 0
     for _ in range(_ROUNDS):
-        missing = wanted - sum(candidate.passes for candidate in pool.values())
-        if missing <= 0:
-            break
-        latents = draw_latents(networks, request, missing * drafts_per_text, generator)
-        drafts = networks.decoder(latents, request.prompt, request.temperature, generator)
-        for candidate in _assess(networks, request, drafts):
-            if candidate.sample.text not in taken:
-                pool.setdefault(candidate.sample.text, candidate)
-    if not pool:
+        count = missing
+        if request.verify:  # Enough to finish, at the rate at which drafts have passed.
+            per_text = min(_MOST_DRAFTS_PER_TEXT, (drawn + 1) / (wanted - missing + 1))
+            count = min(batch, round(missing * per_text * (1 + _SPARE_SHARE)) + SPARE_DRAFTS)
+        drawn += count
+        drafts = {c.sample.text: c for c in _draft(networks, request, count, generator)}
+        misses |= {text: candidate for text, candidate in drafts.items() if not candidate.passes}
+        if passed := _take([c for c in drafts.values() if c.passes], missing, taken):
+            missing -= len(passed)
+            yield passed
+        # With a full batch's worth, the caller asks for the rest together with later texts.
+        if not missing or wanted - missing >= batch / 2:
+            return
+    if closest := _take(misses.values(), missing, taken):
+        yield closest
+    elif missing == wanted:
         raise MacLaSaError(
             "The model found no further text that is new and inoffensive. "
             "Try other opening words or a higher temperature."
         )
-    ranked = sorted(pool.values(), key=lambda c: (c.passes, c.merit), reverse=True)
-    return [candidate.sample for candidate in ranked[:wanted]]
+
+
+def _take(candidates: Iterable[_Candidate], n: int, taken: set[str]) -> list[Sample]:
+    new = [candidate for candidate in candidates if candidate.sample.text not in taken]
+    best = [c.sample for c in sorted(new, key=lambda c: c.merit, reverse=True)[:n]]
+    taken.update(sample.text for sample in best)
+    return best
+
+
+def _draft(
+    networks: Networks, request: Request, n: int, generator: torch.Generator
+) -> list[_Candidate]:
+    latents = networks.steering.draw(
+        request.attributes, n, generator, request.sampler, request.prior, request.weights
+    )
+    if request.level is not None:
+        latents = networks.flow.move(latents, latents.new_full([n], request.level))
+    drafts = networks.decoder(latents, [request.prompt] * n, request.temperature, generator)
+    return _assess(networks, request, drafts)
 
 
 def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_Candidate]:
@@ -181,4 +172,4 @@ def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_
 
 
 def _batch_size(networks: Networks) -> int:
-    return _CUDA_BATCH if networks.device.type == "cuda" else _CPU_BATCH
+    return _BATCH[networks.device.type]

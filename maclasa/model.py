@@ -1,10 +1,10 @@
 """The front door: checks arguments, then hands over to one feature."""
 
+import copy
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import torch
 from numpy.typing import ArrayLike
@@ -18,21 +18,35 @@ from maclasa.atlas.own_texts import lay_out_texts
 from maclasa.checkpoint.locate import locate
 from maclasa.checkpoint.networks import Networks
 from maclasa.checkpoint.store import Checkpoint, read_checkpoint, write_checkpoint
-from maclasa.errors import CheckpointError, InputError, UnchangedWarning, one_line
+from maclasa.errors import (
+    CheckpointError,
+    InputError,
+    UnchangedWarning,
+    WeakAspectWarning,
+    one_line,
+)
 from maclasa.models.devices import pick_device, seeded
+from maclasa.publishing.upload import publish
 from maclasa.rewriting import ladder as rewriting
 from maclasa.rewriting.passage import Passage, read_passage
-from maclasa.types import UNCHANGED, Ladder, Map, Sample
+from maclasa.specs import Examples
+from maclasa.teaching.fit import teach
+from maclasa.types import Ladder, Map, Progress, Publication, Sample, Steps, Teaching, finish
 
 _MAX_COORDINATE = 1e3  # Real latents stay below 10; far larger ones overflow the writer.
 
 
 class MacLaSa:
-    """Writes and rewrites text. Calls share no state, so threads may share a model."""
+    """Writes and rewrites text. Only `add_aspect` changes a model, so threads may share one."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, device: str | None = None, precision: str = "fast"
+    ) -> None:
+        fast = options.one_of(precision, options.PRECISIONS, "precision") == "fast"
         self._checkpoint = checkpoint
-        self._networks = Networks(checkpoint, pick_device(device))
+        self._networks = Networks(checkpoint, pick_device(device), fast)
+        for name, examples in checkpoint.manifest.taught.items():
+            self._networks, _ = teach(self._networks, name, examples)
 
     @classmethod
     def from_pretrained(
@@ -41,18 +55,54 @@ class MacLaSa:
         *,
         revision: str | None = None,
         device: str | None = None,
+        precision: str = "fast",
     ) -> Self:
-        """Load the shipped checkpoint, a folder, or a Hub id at an optional revision."""
-        return cls(read_checkpoint(locate(source, revision)), device)
+        """Load the shipped checkpoint, a folder, or a Hub id at an optional revision.
+
+        A `precision` of "float32" turns off the 8-bit and bfloat16 weights.
+        """
+        return cls(read_checkpoint(locate(source, revision)), device, precision)
 
     def save_pretrained(self, folder: str | Path) -> None:
         """Save atomically, replacing any checkpoint in `folder` and leaving other files alone."""
         write_checkpoint(self._checkpoint, Path(folder).expanduser())
 
+    def push_to_hub(self, repo_id: str, space: str | bool = True, **settings: Any) -> Publication:
+        """Upload the checkpoint with a model card, then a Space that is pinned to that commit.
+
+        Args:
+            space: The Space's id; True for the same as `repo_id`; False for no Space.
+            settings: `private`, `hardware`, `token`, `overwrite` and `dry_run`.
+        """
+        return publish(self._checkpoint, repo_id, space, **settings)
+
     @property
     def aspects(self) -> dict[str, list[str]]:
         """Each aspect's labels."""
-        return {name: list(aspect.labels) for name, aspect in self._networks.aspects.items()}
+        return self._networks.labels
+
+    @property
+    def taught(self) -> dict[str, Examples]:
+        """Each taught aspect's examples."""
+        return copy.deepcopy(self._checkpoint.manifest.taught)
+
+    def add_aspect(
+        self, name: str, examples: Mapping[str, Iterable[str]], *, warn: bool = True
+    ) -> Teaching:
+        """Teach an aspect from about 8 texts for each label, and report how well it separates.
+
+        Warns if it does not. A refusal leaves the model as it was.
+        """
+        name, checked = options.new_aspect(name, self.aspects), options.examples(examples)
+        self._networks, report = teach(self._networks, name, checked)
+        self._checkpoint = self._checkpoint.with_taught(self.taught | {name: checked})
+        if warn and not report.separates:
+            warnings.warn(str(report), WeakAspectWarning, stacklevel=2)
+        return report
+
+    def copy(self) -> Self:
+        """A model that shares these weights, and can be taught without changing this one."""
+        return copy.copy(self)
 
     @property
     def has_slider(self) -> bool:
@@ -92,7 +142,7 @@ class MacLaSa:
             prompt: Opening words.
             seed: Equal arguments and seed give equal texts on one machine. None draws a seed.
             sampler: "ode", "langevin", or "random", which leaves the prior's draws unsteered.
-            verify: Write several drafts for each text and keep those that our classifiers accept.
+            verify: Write spare drafts, keep those that our classifiers accept, and redraw misses.
             level: Sentiment from 1 to 20, set on the flow's axis, in place of a sentiment label.
             prior: Where sampling starts: "conditional" (the mixture, given the attributes),
                 "mixture", "gan" or "gaussian". By default "conditional", or for the random
@@ -100,17 +150,37 @@ class MacLaSa:
             weights: Each aspect's weight in the energy, in place of the checkpoint's.
             temperature: The randomness of word choice; 0 takes the likeliest word.
         """
-        aspects = self._networks.aspects
+        groups = self.stream(
+            attributes, prompt, n, seed, sampler, verify,
+            level=level, prior=prior, weights=weights, temperature=temperature,
+        )  # fmt: skip
+        return [sample for group in groups for sample in group]
+
+    def stream(
+        self,
+        attributes: Mapping[str, str] | None = None,
+        prompt: str | None = "",
+        n: int = 1,
+        seed: int | None = None,
+        sampler: str = "ode",
+        verify: bool = True,
+        *,
+        level: int | None = None,
+        prior: str | None = None,
+        weights: Mapping[str, float] | None = None,
+        temperature: float = options.TEMPERATURE,
+    ) -> Iterator[list[Sample]]:
+        """The texts of `generate`, in groups as they are ready."""
         sampler = options.one_of(sampler, options.SAMPLERS, "sampler")
         if prior is None:
             prior = "mixture" if sampler == "random" else "conditional"
-        energy_weights = {name: aspect.energy_weight for name, aspect in aspects.items()}
-        for name, weight in options.by_aspect(weights, aspects, "The weights").items():
-            energy_weights[name] = options.number(weight, "A weight", options.MAX_ENERGY_WEIGHT)
-        wanted = options.attributes(attributes, aspects)
+        wanted = options.attributes(attributes, self.aspects)
         request = generation.Request(
             attributes=wanted,
-            weights=energy_weights,
+            weights={
+                name: options.number(weight, "A weight", options.MAX_ENERGY_WEIGHT)
+                for name, weight in options.by_aspect(weights, self.aspects, "The weights").items()
+            },
             prompt=options.prompt(prompt),
             sampler=sampler,
             prior=options.one_of(prior, options.PRIORS, "prior"),
@@ -128,7 +198,7 @@ class MacLaSa:
         keep: Collection[str] | None = None,
         seed: int | None = None,
         *,
-        progress: rewriting.Progress | None = None,
+        progress: Progress | None = None,
     ) -> Ladder:
         """The text at all 20 levels of sentiment, with its names, numbers and layout kept.
 
@@ -137,8 +207,14 @@ class MacLaSa:
             seed: Another seed gives another take. None draws a seed.
             progress: Called with the number of sentences done, and of sentences in all.
         """
+        return finish(self.ladder_steps(text, keep, seed), progress)
+
+    def ladder_steps(
+        self, text: str, keep: Collection[str] | None = None, seed: int | None = None
+    ) -> Steps[Ladder]:
+        """`ladder` as a generator, so that a server can do other work between sentences."""
         generator = seeded(self.device, seed)
-        return rewriting.build_ladder(self._networks, self._read(text, keep), generator, progress)
+        return rewriting.build_ladder(self._networks, self._read(text, keep), generator)
 
     def rewrite(
         self, text: str, level: int, keep: Collection[str] | None = None, seed: int | None = None
@@ -147,12 +223,17 @@ class MacLaSa:
 
         Warns, and returns the text as it is, if no rewrite is found.
         """
-        level, generator = options.level(level), seeded(self.device, seed)
-        passage = self._read(text, keep)
-        rewritten = rewriting.rewrite(self._networks, passage, level, generator)
-        if rewritten == text and (level != passage.level or not passage.parts):
-            warnings.warn(UNCHANGED, UnchangedWarning, stacklevel=2)
+        rewritten, note = finish(self.rewrite_steps(text, level, keep, seed))
+        if note:
+            warnings.warn(note, UnchangedWarning, stacklevel=2)
         return rewritten
+
+    def rewrite_steps(
+        self, text: str, level: int, keep: Collection[str] | None = None, seed: int | None = None
+    ) -> Steps[tuple[str, str | None]]:
+        """`rewrite` as a generator, which returns the text and any warning's message."""
+        level, generator = options.level(level), seeded(self.device, seed)
+        return rewriting.rewrite(self._networks, self._read(text, keep), level, generator)
 
     def drafts(self, sentence: str, levels: Sequence[int], seed: int | None = None) -> list[str]:
         """The editor's own draw at each level, unchecked and unchosen: for studying the axis."""
@@ -203,12 +284,12 @@ class MacLaSa:
         start, end = self.encode([a, b])
         return start.lerp(end, shares[:, None])
 
-    @cached_property
+    @property
     def atlas(self) -> Atlas:
         """The map that comes with the checkpoint."""
         if not self.has_atlas:
             raise CheckpointError("This checkpoint was trained without an atlas.")
-        return Atlas(self._checkpoint.read("atlas", Layout.from_weights), self._networks, self)
+        return Atlas(self._networks.layout(Layout.from_weights), self._networks, self)
 
     def map(self, texts: Iterable[str], seed: int = 0) -> Map:
         """A new t-SNE map of your own texts."""

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral, Real
 
 from maclasa.errors import InputError
-from maclasa.specs import Aspect
+from maclasa.specs import Examples
 
 SAMPLERS = ("ode", "langevin", "random")
 PRIORS = ("conditional", "mixture", "gan", "gaussian")
+PRECISIONS = ("fast", "float32")
 TEMPERATURE = 0.65
 LEVELS = 20
 MIDDLE_LEVEL = (1 + LEVELS) / 2
@@ -23,16 +24,23 @@ MAX_SENTENCES = 400
 MAX_KEPT = 200
 MIN_MAP_TEXTS = 3
 MAX_MAP_TEXTS = 50_000
+MIN_EXAMPLES = 4  # For each label.
+MAX_EXAMPLES = 5000
+MAX_EXAMPLE_CHARACTERS = 1500
+MAX_LABELS = 50
+MAX_LABEL_CHARACTERS = 60
 MAX_SEED = 2**32 - 1
 MAX_TEMPERATURE = 2.0
 MAX_ENERGY_WEIGHT = 20.0
 
 
 def one_of(value: object, valid: Collection[str], kind: str) -> str:
-    name = value.strip().lower() if isinstance(value, str) else None
-    if name is None or name not in valid:
-        raise InputError(f"Unknown {kind} {_brief(value)}. Choose from: {', '.join(valid)}.")
-    return name
+    """The entry of `valid` that `value` names, in any letter case."""
+    wanted = value.strip().lower() if isinstance(value, str) else None
+    for name in valid:
+        if name.lower() == wanted:
+            return name
+    raise InputError(f"Unknown {kind} {_brief(value)}. Choose from: {', '.join(valid)}.")
 
 
 def whole_number(value: object, name: str, low: int, high: int) -> int:
@@ -125,7 +133,7 @@ def prompt(value: object) -> str:
     return text("" if value is None else value, "The prompt", MAX_PROMPT_CHARACTERS).strip()
 
 
-def by_aspect(value: object, aspects: Mapping[str, Aspect], name: str) -> dict[str, object]:
+def by_aspect(value: object, aspects: Collection[str], name: str) -> dict[str, object]:
     """A mapping from aspects, with its keys checked and in the model's order."""
     if value is None:
         return {}
@@ -137,11 +145,58 @@ def by_aspect(value: object, aspects: Mapping[str, Aspect], name: str) -> dict[s
     return {aspect: checked[aspect] for aspect in aspects if aspect in checked}
 
 
-def attributes(value: object, aspects: Mapping[str, Aspect]) -> dict[str, str]:
+def attributes(value: object, aspects: Mapping[str, Collection[str]]) -> dict[str, str]:
     return {
-        aspect: one_of(label, aspects[aspect].labels, aspect)
+        aspect: one_of(label, aspects[aspect], aspect)
         for aspect, label in by_aspect(value, aspects, "The attributes").items()
     }
+
+
+def label(value: object, name: str) -> str:
+    """The name of an aspect or a label, with its white space tidied."""
+    tidy = " ".join(text(value, name, MAX_LABEL_CHARACTERS).split())
+    if not tidy or not tidy.isprintable():
+        raise InputError(f"{name} must be visible text, not {_brief(value)}.")
+    return tidy
+
+
+def new_aspect(value: object, taken: Collection[str]) -> str:
+    name = label(value, "The aspect's name")
+    if name.lower() in (each.lower() for each in taken):
+        raise InputError(f"The name {name!r} is already taken by an aspect. Choose another.")
+    if name.lower() == "text" or "=" in name:  # Files and --set could not tell it apart.
+        raise InputError(f"An aspect's name cannot be 'text' or hold '=', so not {name!r}.")
+    return name
+
+
+def examples(value: object, limit: int = MAX_EXAMPLES) -> Examples:
+    """Each label's different texts."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"The examples must be a dict from labels to texts, not {_brief(value)}.")
+    if not 2 <= len(value) <= MAX_LABELS:
+        raise InputError(f"An aspect needs from 2 to {MAX_LABELS} labels, not {len(value)}.")
+    checked: Examples = {}
+    owners: dict[str, str] = {}
+    for key, given in value.items():
+        name = label(key, "A label")
+        if name.lower() in (other.lower() for other in checked):
+            raise InputError(f"The label {name!r} is given twice.")
+        try:
+            listed = [each.strip() for each in texts(given, MAX_EXAMPLE_CHARACTERS)]
+        except InputError as error:
+            raise InputError(f"Under the label {name!r}: {error}") from error
+        checked[name] = list(dict.fromkeys(listed))
+        if len(checked[name]) < MIN_EXAMPLES:
+            raise InputError(
+                f"The label {name!r} has too few examples: {len(checked[name])} different. "
+                f"Give at least {MIN_EXAMPLES}; about 8 work well."
+            )
+        for each in listed:
+            if owners.setdefault(each, name) != name:
+                raise InputError(f"{_brief(each)} is an example of {owners[each]!r} and {name!r}.")
+    if len(owners) > limit:
+        raise InputError(f"There are {len(owners):,} examples; the limit is {limit:,}.")
+    return checked
 
 
 def _brief(value: object) -> str:

@@ -12,8 +12,10 @@ from pydantic import (
     model_validator,
 )
 
-# Lower case, so that requests can be matched whatever their case.
+# Fit to be part of a tensor's or a file's name.
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
+Label = Annotated[str, StringConstraints(min_length=1)]
+Examples = dict[Label, list[str]]  # A taught aspect: each label's texts.
 
 
 class Spec(BaseModel):
@@ -38,12 +40,12 @@ class Backbone(Pretrained):
 class Aspect(Spec):
     """One thing to steer, such as the topic."""
 
-    labels: tuple[Name, ...] = Field(min_length=2)
+    labels: tuple[Label, ...] = Field(min_length=2)
     energy_weight: PositiveFloat = 1.0
 
     @model_validator(mode="after")
     def _labels_differ(self) -> Self:
-        if len(set(self.labels)) < len(self.labels):
+        if len({label.lower() for label in self.labels}) < len(self.labels):
             raise ValueError("a label is listed twice")
         return self
 
@@ -66,3 +68,7 @@ class Architecture(Spec):
     mixture_components: PositiveInt = 32
     slider: Slider | None = None
     atlas_size: Annotated[int, Field(ge=10)] | None = None
+
+    @property
+    def backbones(self) -> list[Backbone]:
+        return [self.encoder, self.writer, *([self.slider.editor] if self.slider else [])]

@@ -1,7 +1,15 @@
 """What the package returns."""
 
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from statistics import fmean
+from typing import TypeVar
 
+T = TypeVar("T")
+Progress = Callable[[int, int], object]  # Is told the parts done, and the parts in all.
+Steps = Generator[tuple[int, int], None, T]  # Yields such counts, and returns its result.
+
+MACHINE_WRITTEN = {"machine_written": True}  # Part of every result that leaves as JSON or a table.
 UNCHANGED = (
     "The text is unchanged: no rewrite was found. The slider works on English sentences, "
     "and leaves names, numbers and locked words alone."
@@ -23,6 +31,43 @@ class Sample:
 
     level: float | None = None
     """Where the text lies on the sentiment axis, about 1 to 20; None without a slider."""
+
+
+@dataclass(frozen=True)
+class Teaching:
+    """How a taught aspect labels each of its examples when that one is held out."""
+
+    name: str
+
+    examples: dict[str, int]
+    """label -> the number of its different examples."""
+
+    right: dict[str, int]
+    """label -> how many of those got their own label."""
+
+    @property
+    def accuracy(self) -> float:
+        """From 0 to 1, with each label counting alike."""
+        return fmean(self.right[label] / count for label, count in self.examples.items())
+
+    @property
+    def separates(self) -> bool:
+        """Whether the accuracy is well on the way from chance to 1. Few examples need more."""
+        chance = 1 / len(self.examples)
+        luck = (chance * (1 - chance) / sum(self.examples.values())) ** 0.5
+        return self.accuracy >= chance + max((1 - chance) / 2, 2.4 * luck)
+
+    def __str__(self) -> str:
+        counts = ", ".join(
+            f"{label} {self.right[label]} of {n}" for label, n in self.examples.items()
+        )
+        figures = f"{self.accuracy:.0%} of held-out examples get their own label ({counts})"
+        if self.separates:
+            return f"Learned {self.name!r}: {figures}."
+        return (
+            f"The labels of {self.name!r} cannot be told apart reliably: {figures}. Texts will "
+            "often miss them. Give more examples, or labels that differ more."
+        )
 
 
 @dataclass(frozen=True)
@@ -108,3 +153,40 @@ class AxisView:
 
     correlations: list[float]
     """Each dimension's correlation with `positive`, without its sign."""
+
+
+@dataclass(frozen=True)
+class Publication:
+    """What went to the Hub, or what would. Files come with their sizes in bytes."""
+
+    repo_id: str
+
+    revision: str | None
+    """The checkpoint's commit, to which the Space is pinned; None after a dry run."""
+
+    space_id: str | None
+    files: dict[str, int]
+    space_files: dict[str, int]
+
+    def __str__(self) -> str:
+        if self.revision:
+            space = f", and the Space {self.space_id}" if self.space_id else ""
+            return f"Published {self.repo_id}@{self.revision}{space}."
+        lines = []
+        for place, files in (
+            (f"model {self.repo_id}", self.files),
+            (f"Space {self.space_id}", self.space_files),
+        ):
+            lines += [f"Would upload to the {place}:"] if files else []
+            lines += [f"{size:12,}  {name}" for name, size in files.items()]
+        return "\n".join(lines)
+
+
+def finish(steps: Steps[T], progress: Progress | None = None) -> T:
+    while True:
+        try:
+            counts = next(steps)
+        except StopIteration as end:
+            return end.value
+        if progress is not None:
+            progress(*counts)

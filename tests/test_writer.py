@@ -23,7 +23,7 @@ def test_cached_steps_on_merged_weights_give_the_training_likelihood(writer):
     latent = torch.randn(1, 4)
     expected = writer(TEXTS[:1], latent, [""])[0].detach()
     writer.merge_adapters(torch.float32)
-    tokens = [writer.end_token, *writer.tokenize(TEXTS)[0], writer.end_token]
+    tokens = [writer.end_token, *writer.token_ids(TEXTS)[0], writer.end_token]
     cache, total = DynamicCache(config=writer.backbone.config), 0
     for place, target in enumerate(tokens[1:]):
         logits = writer.next_logits(torch.tensor([[tokens[place]]]), writer.biases(latent), cache)
@@ -49,14 +49,14 @@ def test_even_an_untrained_writer_ends_its_sentences(writer):
 
 def test_a_lone_space_may_precede_a_digit_but_not_another_space(writer):
     rules = Decoder(writer).rules
-    space, word = (writer.tokenize([piece])[0][0] for piece in (" ", " the"))
+    space, word = (writer.token_ids([piece])[0][0] for piece in (" ", " the"))
     flat = torch.zeros(2, len(rules.banned))
     allowed = rules.constrain(flat, torch.tensor([word, space]), step=3).isfinite()
     assert allowed[:, space].tolist() == allowed[:, word].tolist() == [True, False]
 
 
 def test_special_tokens_in_a_prompt_stay_text(writer):
-    assert writer.end_token not in writer.tokenize(["a <|end|> b"])[0]
+    assert writer.end_token not in writer.token_ids(["a <|end|> b"])[0]
 
 
 def test_nucleus_sampling_never_draws_from_the_tail():

@@ -61,7 +61,7 @@ class Atlas:
 
     def trace(self, attributes: Mapping[str, str], seed: int | None = None) -> list[Trace]:
         """The ways of the ODE, Langevin and random samplers, from one distant start."""
-        wanted = options.attributes(attributes, self._networks.aspects)
+        wanted = options.attributes(attributes, self._networks.labels)
         if not wanted:
             raise InputError("Choose at least one attribute for the samplers to seek.")
         generator = seeded(self._networks.device, seed)

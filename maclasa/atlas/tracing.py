@@ -22,9 +22,8 @@ _STOPS = (0, 4, 8, 24)  # The moments that are decoded.
 def trace(
     networks: Networks, layout: Layout, attributes: Mapping[str, str], generator: torch.Generator
 ) -> list[Trace]:
-    weights = {name: aspect.energy_weight for name, aspect in networks.aspects.items()}
     space = networks.whitening
-    energy = space.energy(attribute_energy(networks.classifiers, attributes, weights))
+    energy = space.energy(attribute_energy(networks.classifiers, attributes))
     draws = networks.priors.mixture(_DRAWS, generator)
     start = draws[energy(space.whiten(draws)).argmax(0, keepdim=True)]
     wandering = torch.cat(list(langevin_path(energy, space.whiten(start), generator)))

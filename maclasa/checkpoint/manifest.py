@@ -1,13 +1,15 @@
 """maclasa.json: what a checkpoint holds."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, ValidationError, model_validator
 
+from maclasa import options
 from maclasa.errors import CheckpointError, one_line
-from maclasa.specs import Architecture, Aspect, Name, Spec
+from maclasa.specs import Architecture, Aspect, Examples, Label, Name, Spec
 
 MANIFEST_NAME = "maclasa.json"
 FORMAT_VERSION = 1
@@ -34,6 +36,7 @@ class Manifest(Spec):
     architecture: Architecture
     aspects: dict[Name, Aspect] = Field(min_length=1)
     parts: dict[PartName, Part]
+    taught: dict[Label, Examples] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _parts_belong_together(self) -> Self:
@@ -43,6 +46,24 @@ class Manifest(Spec):
             if part.encoder != self.parts["encoder"].sha256:
                 raise ValueError(f"{self.file_name(name)} was trained against another encoder")
         return self
+
+    @model_validator(mode="after")
+    def _taught_aspects_can_be_fitted(self) -> Self:
+        for name, examples in self.taught.items():
+            options.new_aspect(name, [*self.aspects, *self.taught.keys() - {name}])
+            options.examples(examples)
+        return self
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        """Of trained and taught aspects alike."""
+        trained = {name: list(aspect.labels) for name, aspect in self.aspects.items()}
+        return trained | {name: list(examples) for name, examples in self.taught.items()}
+
+    @property
+    def digest(self) -> str:
+        """Names the whole checkpoint, since the manifest has each part's checksum."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
 
     def file_name(self, part: PartName) -> str:
         """Named after its content, so that a save never writes over a file that is in use."""

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
@@ -13,7 +13,7 @@ from maclasa.checkpoint.manifest import MANIFEST_NAME, Manifest, Part, PartName,
 from maclasa.data.atomic import write_atomically
 from maclasa.errors import CheckpointError, one_line
 from maclasa.models.weights import Network, Weights, import_weights
-from maclasa.specs import Architecture, Aspect
+from maclasa.specs import Architecture, Aspect, Examples
 
 T = TypeVar("T")
 Parts = dict[PartName, Weights]
@@ -30,6 +30,15 @@ class Checkpoint:
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         listed = {name: Part(sha256=d, encoder=digests["encoder"]) for name, d in digests.items()}
         return cls(Manifest(architecture=architecture, aspects=dict(aspects), parts=listed), files)
+
+    def with_taught(self, taught: Mapping[str, Examples]) -> Self:
+        return replace(self, manifest=self.manifest.model_copy(update={"taught": dict(taught)}))
+
+    @property
+    def named_files(self) -> dict[str, bytes]:
+        """The folder's contents, with the manifest last."""
+        parts = {self.manifest.file_name(name): content for name, content in self.files.items()}
+        return parts | {MANIFEST_NAME: f"{self.manifest.model_dump_json(indent=2)}\n".encode()}
 
     def weights(self, part: PartName) -> Weights:
         return safetensors.torch.load(self.files[part])
@@ -77,9 +86,8 @@ def write_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     except CheckpointError:
         previous = []
     try:
-        for name, content in checkpoint.files.items():
-            write_atomically(folder / manifest.file_name(name), content)
-        write_atomically(folder / MANIFEST_NAME, f"{manifest.model_dump_json(indent=2)}\n".encode())
+        for name, content in checkpoint.named_files.items():
+            write_atomically(folder / name, content)
         for stale in set(previous) - set(manifest.file_names):
             (folder / stale).unlink(missing_ok=True)
     except OSError as error:

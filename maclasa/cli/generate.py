@@ -8,6 +8,7 @@ from dataclasses import asdict
 from maclasa import options
 from maclasa.cli import shared
 from maclasa.errors import InputError
+from maclasa.types import MACHINE_WRITTEN
 
 
 def add_command(commands: shared.Commands) -> None:
@@ -33,10 +34,11 @@ def run(args: Namespace) -> None:
     prompt, count = options.prompt(args.prompt), options.count(args.count)
     settings, attributes = shared.sampling(args), _attributes(args.set)
     level = options.level_beside(args.level, attributes)
-    model = shared.load_model(args, attributes)
+    options.attributes(attributes, shared.manifest(args).labels)
+    model = shared.load_model(args)
     samples = model.generate(attributes, prompt, count, args.seed, level=level, **settings)
     for sample in samples:
-        print(json.dumps(asdict(sample)) if args.json else sample.text)
+        print(json.dumps(asdict(sample) | MACHINE_WRITTEN) if args.json else sample.text)
     if misses := sum(not sample.matches for sample in samples):
         print(f"maclasa: {misses} of {count} texts miss a requested attribute.", file=sys.stderr)
 

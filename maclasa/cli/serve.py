@@ -14,6 +14,10 @@ def add_command(commands: shared.Commands) -> None:
 
 
 def run(args: Namespace) -> None:
+    shared.manifest(args)  # A checkpoint that cannot be had is refused at once.
+
+    import spaces  # noqa: F401  ZeroGPU needs it imported before torch.
+
     from maclasa.ui.app import launch
 
     launch(shared.load_model(args), args.host, args.port).block_thread()

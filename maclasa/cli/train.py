@@ -3,57 +3,106 @@
 import logging
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from maclasa.checkpoint.locate import locate
+from maclasa import options
 from maclasa.cli import shared
 from maclasa.errors import InputError
+
+if TYPE_CHECKING:
+    from maclasa.training.recipe import Recipe
+
+_MAX_STEPS = 10_000_000
 
 
 def add_command(commands: shared.Commands) -> None:
     parser = commands.add_parser("train", help="train a checkpoint; run it again to resume")
-    parser.add_argument("recipe", type=Path, help="a TOML file, such as recipes/shipped.toml")
     parser.add_argument(
-        "--data", type=Path, default=Path("data"), help="the recipe's {data} (default: data)"
+        "source", type=Path, help="labelled texts in .csv, .tsv or .jsonl, or a recipe in .toml"
     )
-    parser.add_argument("--work", type=Path, help="keeps each stage (default: runs/<recipe name>)")
-    parser.add_argument("--output", type=Path, help="for the result (default: <work>/checkpoint)")
+    parser.add_argument("--column", default="text", help="holds a table's texts (default: text)")
+    parser.add_argument(
+        "--label",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a table's column of labels; repeatable (default: each that looks like one)",
+    )
+    parser.add_argument(
+        "--steps", type=int, help="the writer's steps on a table (default: 2 passes)"
+    )
+    parser.add_argument(
+        "--data", type=Path, default=Path("data"), help="a recipe's {data} (default: data)"
+    )
+    parser.add_argument("--work", type=Path, help="keeps each stage (default: runs/<source name>)")
+    parser.add_argument(
+        "-o", "--output", type=Path, help="a folder for the result (default: <work>/checkpoint)"
+    )
+    shared.add_overwrite(parser)
     parser.add_argument(
         "--from",
         dest="start",
-        choices=("flow", "editor", "atlas"),
-        help="train from this part on, and take the earlier parts from --checkpoint",
+        choices=("encoder", "classifiers", "writer", "flow", "editor", "atlas"),
+        help="start from --checkpoint, and train this part and those that depend on it "
+        "(default for a table: classifiers)",
     )
-    shared.add_model(parser)
+    shared.add_checkpoint(parser)
+    shared.add_device(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: Namespace) -> None:
-    from maclasa.training.recipe import read_recipe
-
-    recipe = read_recipe(args.recipe, args.data)
-    if (args.checkpoint or args.revision) and not args.start:
-        raise InputError("--checkpoint needs --from, which says how much of it to keep.")
+    logging.getLogger("maclasa").setLevel(logging.INFO)
+    recipe = _recipe(args) if args.source.suffix.lower() == ".toml" else _table_recipe(args)
+    work = args.work or Path("runs") / args.source.stem
+    output = args.output or work / "checkpoint"
+    if args.output:
+        shared.check_new_checkpoint(output, args.overwrite)
 
     import torch
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from maclasa.checkpoint.store import read_checkpoint, write_checkpoint
-    from maclasa.models.devices import pick_device
+    from maclasa.training import cluster
     from maclasa.training.pipeline import Pipeline
-    from maclasa.training.reuse import parts_before
+    from maclasa.training.reuse import inherit
 
-    kept = {}
-    if args.start:
-        base = read_checkpoint(locate(args.checkpoint, args.revision))
-        kept = parts_before(args.start, base, recipe)
-    work = args.work or Path("runs") / args.recipe.stem
-    output = args.output or work / "checkpoint"
-    logging.getLogger("maclasa").setLevel(logging.INFO)
+    base = args.start and inherit(
+        read_checkpoint(shared.checkpoint_folder(args)), args.start, recipe
+    )
     # Denormal gradients slow a CPU tenfold. Torch's threads inherit this only if it comes first.
     torch.set_flush_denormal(True)
     try:
-        with logging_redirect_tqdm():
-            write_checkpoint(Pipeline(recipe, work, pick_device(args.device), kept).run(), output)
+        with cluster.joined(args.device) as device, logging_redirect_tqdm():
+            if not cluster.is_first():
+                logging.getLogger("maclasa").setLevel(logging.ERROR)
+            checkpoint = Pipeline(recipe, work, device, base).run()
+            if cluster.is_first():
+                write_checkpoint(checkpoint, output)
+                print(f"Saved the checkpoint to {output}")
     finally:
         torch.set_flush_denormal(False)
-    print(f"Saved the checkpoint to {output}")
+
+
+def _recipe(args: Namespace) -> "Recipe":
+    from maclasa.training.recipe import read_recipe
+
+    if args.label or args.steps is not None:
+        raise InputError("--label and --steps apply to a table. A recipe says these itself.")
+    if (args.checkpoint or args.revision) and not args.start:
+        raise InputError("--checkpoint needs --from, which says how much of it to keep.")
+    return read_recipe(args.source, args.data)
+
+
+def _table_recipe(args: Namespace) -> "Recipe":
+    from maclasa.training.table_recipe import table_recipe
+
+    args.start = args.start or "classifiers"
+    if args.start not in ("encoder", "classifiers"):
+        raise InputError("A table trains --from classifiers or --from encoder.")
+    if args.steps is not None:
+        options.whole_number(args.steps, "--steps", 0, _MAX_STEPS)
+    shape = shared.manifest(args).architecture
+    if args.start == "encoder":  # The slider fits only the old encoder, and needs its own corpora.
+        shape = shape.model_copy(update={"slider": None})
+    return table_recipe(args.source, args.column, args.label, shape, args.steps)

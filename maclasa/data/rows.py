@@ -17,14 +17,15 @@ class Row:
     """One record, with its place in the source for error messages."""
 
     place: str
-    fields: dict[str, Any]
+    fields: dict[str, Any]  # Under lower-case keys.
+    record: Mapping[str, Any]  # As the source has it.
 
     @classmethod
     def at(cls, place: str, record: Mapping[str, Any]) -> "Row":
         fields = {key.strip().lower(): value for key, value in record.items()}
         if len(fields) < len(record):
             raise DataError(f"{place}: two keys differ only in letter case or spacing.")
-        return cls(place, fields)
+        return cls(place, fields, record)
 
     def get(self, key: str) -> Any:
         """The value under `key` in any letter case; None if it is absent or blank."""
@@ -50,6 +51,15 @@ class Row:
             found = ", ".join(self.fields) or "none"
             raise DataError(f"{self.place}: no text under {key!r}. Keys found: {found}.")
         return value.strip()
+
+    def label(self, key: str) -> str:
+        """Like `string`, for a value that JSON may hold as a number or a boolean."""
+        value = self.get(key)
+        return (
+            json.dumps(value).removesuffix(".0")
+            if isinstance(value, int | float)
+            else self.string(key)
+        )
 
     def strings(self, key: str, fewest: int) -> list[str]:
         texts = self.get(key) or []

@@ -8,6 +8,7 @@ from pathlib import Path
 from maclasa.data.rows import Row, open_text, read_jsonl
 from maclasa.errors import DataError
 
+KINDS = (".csv", ".tsv", ".jsonl", ".ndjson", ".txt")
 _ONE_COLUMN = "\x1f"  # A separator that no text has.
 _SEPARATORS = (_ONE_COLUMN, ",", ";", "\t", "|")
 _HEADER_SEARCH_ROWS = 50
@@ -15,9 +16,13 @@ _MAX_HEADER = 10_000
 _QUOTING = "A cell that starts with a quote must be quoted whole, with its own quotes doubled."
 
 
+def file_kind(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def read_table(path: Path, column: str) -> Iterator[Row]:
     """By the file's extension. Each line of a .txt file is a row with `column` alone."""
-    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    kind = file_kind(path)
     if kind in (".jsonl", ".ndjson"):
         return read_jsonl(path)
     if kind in (".csv", ".tsv"):
@@ -41,8 +46,9 @@ def _read_separated(path: Path, column: str) -> Iterator[Row]:
         rest = chain(opening[skipped:], lines)
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            header = [name.strip().lower() for name in next(reader)]
-            if twice := [name for name in header if name and header.count(name) > 1]:
+            header = [name.strip() for name in next(reader)]
+            keys = [name.lower() for name in header]
+            if twice := [key for key in keys if key and keys.count(key) > 1]:
                 raise DataError(f"{path} has two columns named {twice[0]!r}.")
             for cells in reader:
                 place = f"{path}, line {skipped + reader.line_num}"
@@ -51,12 +57,17 @@ def _read_separated(path: Path, column: str) -> Iterator[Row]:
                 if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
                     raise DataError(f"{place}: a quote has swallowed other rows. {_QUOTING}")
                 if any(cell.strip() for cell in cells):
-                    named = zip_longest(header, cells[: len(header)], fillvalue="")
-                    yield Row.at(place, {name: cell for name, cell in named if name})
+                    yield Row.at(place, _record(header, cells))
         except csv.Error as error:
             raise DataError(
                 f"{path}, line {skipped + reader.line_num}: {error}. {_QUOTING}"
             ) from error
+
+
+def _record(header: list[str], cells: list[str]) -> dict[str, str]:
+    """A column without a name counts only where it holds something."""
+    named = enumerate(zip_longest(header, cells[: len(header)], fillvalue=""), start=1)
+    return {name or f"column {n}": cell for n, (name, cell) in named if name or cell.strip()}
 
 
 def _find_header(path: Path, lines: list[str], column: str) -> tuple[int, str]:

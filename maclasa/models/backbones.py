@@ -20,30 +20,44 @@ T = TypeVar("T")
 
 def load_pretrained(auto_class: Any, source: Pretrained) -> tuple[Any, PreTrainedTokenizerBase]:
     """A frozen float32 model and its tokenizer, read from safetensors only."""
+    model = _load(auto_class, source, use_safetensors=True, dtype=torch.float32)
+    return model.requires_grad_(False), load_tokenizer(source)
+
+
+def load_tokenizer(source: Pretrained) -> PreTrainedTokenizerBase:
+    # With split_special_tokens, a typed "<|endoftext|>" stays text.
+    return _load(AutoTokenizer, source, split_special_tokens=True)
+
+
+def token_ids(tokenizer: PreTrainedTokenizerBase, texts: Sequence[str]) -> list[list[int]]:
+    return tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
+
+
+def _load(auto_class: Any, source: Pretrained, **settings: Any) -> Any:
     # Hide the bar for reading local weights; downloads keep theirs.
     hook = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
-        where: dict[str, Any] = {"revision": source.revision, "trust_remote_code": False}
-        # Otherwise a cached tokenizer still asks the Hub, which hangs behind a firewall.
-        where["local_files_only"] = _is_cached(source)
-        model = auto_class.from_pretrained(
-            source.name, use_safetensors=True, dtype=torch.float32, **where
+        return auto_class.from_pretrained(
+            source.name,
+            revision=source.revision,
+            trust_remote_code=False,
+            # Otherwise a cached tokenizer still asks the Hub, which hangs behind a firewall.
+            local_files_only=_is_cached(source),
+            **settings,
         )
-        # With split_special_tokens, a typed "<|endoftext|>" stays text.
-        tokenizer = AutoTokenizer.from_pretrained(source.name, split_special_tokens=True, **where)
     except Exception as error:  # Network, cache and format failures share no narrower base.
         raise CheckpointError(
             f"Cannot download or read the pretrained model {source.name}: {one_line(error)}"
         ) from error
     finally:
         set_tqdm_hook(hook)
-    return model.requires_grad_(False), tokenizer
 
 
 def _is_cached(source: Pretrained) -> bool:
+    """The cache also knows which files a commit does not have."""
     files = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
     return source.revision is not None and all(
-        isinstance(try_to_load_from_cache(source.name, file, revision=source.revision), str)
+        try_to_load_from_cache(source.name, file, revision=source.revision) is not None
         for file in files
     )
 
@@ -66,6 +80,9 @@ class Adapted(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return token_ids(self.tokenizer, texts)
 
     def merge_adapters(self, dtype: torch.dtype) -> None:
         """Fold the adapters into the backbone, which speeds up inference and ends training."""

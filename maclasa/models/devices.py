@@ -33,8 +33,3 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     else:
         native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
-
-
-def mixed_precision(device: torch.device) -> torch.autocast:
-    enabled = fast_dtype(device) == torch.bfloat16
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)

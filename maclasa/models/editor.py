@@ -64,9 +64,6 @@ class Editor(Adapted):
         self.register_buffer("edit_tokens", torch.zeros(config.vocab_size, dtype=torch.bool))
         accept_latent_biases(self.backbone.decoder)
 
-    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        return self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
-
     def read(self, sources: Sequence[Source]) -> Reading:
         batch = self.tokenizer(
             [source.text for source in sources],
@@ -137,7 +134,7 @@ class Editor(Adapted):
 
     def _framed(self, rewrites: Sequence[str]) -> Tensor:
         """The decoder's tokens, from the opening to the end token, padded with -1."""
-        rows = [[*self.opening, *ids, self.end_token] for ids in self.tokenize(rewrites)]
+        rows = [[*self.opening, *ids, self.end_token] for ids in self.token_ids(rewrites)]
         return self._pad(rows, -1)
 
     def _pad(self, rows: Sequence[Sequence[int]], value: int) -> Tensor:

@@ -33,6 +33,10 @@ class Encoder(Adapted):
         # Padding is a setting of the tokenizer. Made now and never changed, it is thread-safe.
         self.tokenize(["."])
 
+    @property
+    def batch_size(self) -> int:
+        return 512 if self.device.type == "cuda" else 64
+
     def tokenize(self, texts: list[str]) -> BatchEncoding:
         return self.tokenizer(texts, padding=True, return_tensors="pt", verbose=False)
 
@@ -54,5 +58,5 @@ class Encoder(Adapted):
     @torch.no_grad()
     def posteriors(self, texts: Sequence[str]) -> Posterior:
         """`forward` for any number of texts, without gradients."""
-        rows = map_by_length(lambda batch: torch.cat(self(batch), dim=-1), texts)
+        rows = map_by_length(lambda batch: torch.cat(self(batch), dim=-1), texts, self.batch_size)
         return Posterior(*torch.stack(rows).chunk(2, dim=-1))

@@ -37,3 +37,10 @@ class Priors(nn.Module):
             rows = chosen == component
             latents[rows] = mean + latents[rows] @ scale.T
         return latents
+
+    def weighted_draws(self, n: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+        """About n draws, equally many from each component, and their log-weights in the mixture."""
+        components, each = len(self.shares), -(-n // len(self.shares))
+        noise = self.gaussian(components * each, generator).view(components, each, -1)
+        latents = self.means[:, None] + noise @ self.scales.mT
+        return latents.flatten(0, 1), self.shares.log().repeat_interleave(each)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import torch
 
 from maclasa.checkpoint.networks import Networks
-from maclasa.models.editing import Rewrite, draw_rewrites
+from maclasa.decoding.editing import Rewrite, draw_rewrites
 from maclasa.models.editor import Editor
 from maclasa.rewriting.measure import Measure, measure
 from maclasa.rewriting.passage import Editable
@@ -111,7 +111,7 @@ def _only_adds(editable: Editable, text: str) -> bool:
 
 def _boldness(editor: Editor, editable: Editable, text: str) -> float:
     """BART numbers its tokens from the most frequent on."""
-    old, new = map(Counter, editor.tokenize([editable.sentence.plain, text]))
+    old, new = map(Counter, editor.token_ids([editable.sentence.plain, text]))
     rarity = sum(math.log(max(1, token / _COMMON_TOKENS)) for token in new - old)
     edits = len(vocabulary(editable.sentence.plain) ^ vocabulary(text))
     return _EDIT_COST * edits + _RARITY_COST * rarity

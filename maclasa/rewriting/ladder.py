@@ -1,6 +1,6 @@
 """A whole text at one level or at all of them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 import numpy as np
@@ -12,7 +12,7 @@ from maclasa.rewriting.candidates import Candidate, draw, find_candidates
 from maclasa.rewriting.passage import Editable, Passage
 from maclasa.rewriting.path import cost, shortfall, walk_away
 from maclasa.text.words import Span, overlap, vocabulary
-from maclasa.types import Ladder, Level
+from maclasa.types import UNCHANGED, Ladder, Level, Steps
 
 LADDER_DRAWS = 96
 REWRITE_DRAWS = 24
@@ -21,14 +21,9 @@ _TOLERATED_SHORTFALL = 0.5
 _CPU_BATCH = 192
 _CUDA_BATCH = 2048
 
-# Sentences done, and sentences in all.
-Progress = Callable[[int, int], object]
-
 
 @torch.no_grad()
-def build_ladder(
-    networks: Networks, passage: Passage, generator: torch.Generator, progress: Progress | None
-) -> Ladder:
+def build_ladder(networks: Networks, passage: Passage, generator: torch.Generator) -> Steps[Ladder]:
     levels = np.linspace(0.5, LEVELS + 0.5, LADDER_DRAWS).tolist()
     editables, source = passage.editables, passage.level
     paths = {}
@@ -38,16 +33,18 @@ def build_ladder(
         down = walk_away(original, candidates, targets[: source - 1][::-1], -1)
         up = walk_away(original, candidates, targets[source:], 1)
         paths[editable] = [*down[::-1], original, *up]
-        if progress is not None:
-            progress(len(paths), len(editables))
+        yield len(paths), len(editables)
     steps = [{editable: path[step] for editable, path in paths.items()} for step in range(LEVELS)]
     return Ladder([_assemble(passage, n, chosen) for n, chosen in enumerate(steps, 1)], source)
 
 
 @torch.no_grad()
-def rewrite(networks: Networks, passage: Passage, level: int, generator: torch.Generator) -> str:
+def rewrite(
+    networks: Networks, passage: Passage, level: int, generator: torch.Generator
+) -> Steps[tuple[str, str | None]]:
+    """The text, and a note if no rewrite was found."""
     if level == passage.level:
-        return passage.text
+        return passage.text, None if passage.parts else UNCHANGED
     targets = {editable: _target(passage, editable, level) for editable in passage.editables}
     asked = {editable: [target] * REWRITE_DRAWS for editable, target in targets.items()}
     chosen = {}
@@ -56,7 +53,9 @@ def rewrite(networks: Networks, passage: Passage, level: int, generator: torch.G
         # With no neighbours to differ from, a single rewrite prefers few and plain words.
         costs = {c: cost(c, targets[editable]) + c.boldness for c in onward}
         chosen[editable] = min(costs, key=costs.__getitem__, default=Candidate.original(editable))
-    return _assemble(passage, level, chosen).text
+        yield len(chosen), len(targets)
+    text = _assemble(passage, level, chosen).text
+    return text, UNCHANGED if text == passage.text else None
 
 
 @torch.no_grad()

@@ -45,4 +45,4 @@ class Lexicon:
         return max(scores.values()) - scores["en"] < _FOREIGN_MARGIN
 
     def _tokens(self, word: str) -> list[int]:
-        return self._editor.tokenize([f" {word}"])[0]
+        return self._editor.token_ids([f" {word}"])[0]

@@ -7,7 +7,7 @@ import regex
 
 from maclasa.errors import InputError
 from maclasa.rewriting.sentence import Sentence, is_opaque
-from maclasa.text.words import LINKING_WORDS, Span, Word, straighten
+from maclasa.text.words import LINKING_WORDS, Span, Word, find_phrase
 
 _NUMBER = regex.compile(
     r"""
@@ -45,11 +45,9 @@ def find_kept(text: str, keep: Sequence[str]) -> list[Span]:
     """Each place of each word or phrase in `keep`, in any letter case."""
     spans = []
     for phrase in keep:
-        pattern = r"\s+".join(regex.escape(part) for part in straighten(phrase).split())
-        found = list(regex.finditer(rf"(?<!\w){pattern}(?!\w)", straighten(text), regex.IGNORECASE))
-        if not found:
+        if not (found := find_phrase(text, phrase)):
             raise InputError(f"Cannot keep {phrase[:40]!r}: it is not in the text.")
-        spans += [match.span() for match in found]
+        spans += found
     return spans
 
 

@@ -102,3 +102,10 @@ def vocabulary(text: str) -> set[str]:
 def overlap(a: set[str], b: set[str]) -> float:
     """The Jaccard index; 1 for two empty sets."""
     return len(a & b) / len(a | b) if a or b else 1.0
+
+
+def find_phrase(text: str, phrase: str) -> list[Span]:
+    """Each place of a word or phrase, in any letter case."""
+    pattern = r"\s+".join(regex.escape(part) for part in straighten(phrase).split())
+    found = regex.finditer(rf"(?<!\w){pattern}(?!\w)", straighten(text), regex.IGNORECASE)
+    return [match.span() for match in found]

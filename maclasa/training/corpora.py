@@ -62,11 +62,14 @@ class Corpora:
 
     def _clean_for_writer(self, name: str, take: Selection) -> list[Example]:
         rows, finder, seed = self._raw[name], self._recipe.name_finder, self._recipe.seed
-        kept = self._workspace.stage(
-            f"clean-{name}",
-            [digest(rows), take, finder],
-            lambda _: clean.writer_examples(rows, take, finder, self._device, seed),
-        ).value
+        if self._recipe.corpora[name].keep_all:
+            kept = clean.uncleaned_examples(rows)
+        else:
+            kept = self._workspace.stage(
+                f"clean-{name}",
+                [digest(rows), take, finder],
+                lambda _: clean.writer_examples(rows, take, finder, self._device, seed),
+            ).value
         _report(name, len(rows), "writer", kept)
         return kept
 

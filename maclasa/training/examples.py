@@ -2,16 +2,21 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from textwrap import wrap
 
 import torch
 
-from maclasa.data.rows import Row, read_hub_dataset, read_jsonl
+from maclasa.data.rows import Row, read_hub_dataset
+from maclasa.data.tables import read_table
 from maclasa.errors import DataError
-from maclasa.training.recipe import LabelColumn, Source, TrainedAspect
+from maclasa.text.offensive import is_offensive
+from maclasa.text.sentences import split_sentences
+from maclasa.training.recipe import Corpus, LabelColumn, Source, TrainedAspect
 
 log = logging.getLogger(__name__)
+WHOLE_CHARACTERS = 300  # About as much as the writer writes.
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ def read_examples(source: Source, aspects: Mapping[str, TrainedAspect]) -> list[
     if source.hub is not None:
         rows = list(read_hub_dataset(source.hub, source.subset, source.split))
     else:
-        rows = list(read_jsonl(Path(str(source.file))))
+        rows = list(read_table(Path(str(source.file)), source.text))
     origin = source.hub or source.file
     if not rows:
         raise DataError(f"{origin} has no rows.")
@@ -37,6 +42,8 @@ def read_examples(source: Source, aspects: Mapping[str, TrainedAspect]) -> list[
     for row in rows:
         if row.is_blank(source.text):  # A user cannot mend such a row in a Hub data set.
             log.warning("%s: skipped, because its text is empty.", row.place)
+        elif isinstance(source, Corpus) and source.keep_all:
+            examples += _in_pieces(row, _example(row, source, aspects))
         else:
             examples.append(_example(row, source, aspects))
     return examples
@@ -53,18 +60,30 @@ def _example(row: Row, source: Source, aspects: Mapping[str, TrainedAspect]) -> 
     return Example(text, labels, prompt if text.startswith(prompt) else "")
 
 
+def _in_pieces(row: Row, example: Example) -> list[Example]:
+    """A long row's sentences each keep its labels."""
+    text = " ".join(example.text.split())
+    if is_offensive(text):
+        log.warning("%s: has a slur or an obscenity, so the writer will skip that.", row.place)
+    if len(text) <= WHOLE_CHARACTERS:
+        return [replace(example, text=text)]
+    pieces = (p for sentence in split_sentences(text) for p in wrap(sentence, WHOLE_CHARACTERS))
+    return [Example(piece, example.labels) for piece in pieces]
+
+
 def _distribution(row: Row, labelled: LabelColumn, aspect: TrainedAspect) -> list[float]:
-    raw = str(row.get(labelled.column)).strip().lower()
+    raw = row.label(labelled.column).lower()
     translations = {key.lower(): value for key, value in labelled.values.items()}
     value = translations.get(raw, raw)
     if labelled.range is not None:
         value = max(-1.0, min(1.0, labelled.gain * _grade(row, raw, *labelled.range)))
     if isinstance(value, float) and aspect.graded:
         return [(1 - value) / 2, (1 + value) / 2]
-    if value not in aspect.labels:
+    labels = [label.lower() for label in aspect.labels]
+    if str(value).lower() not in labels:
         valid = ", ".join(translations or aspect.labels)
         raise DataError(f"{row.place}: unknown {labelled.column} {raw!r}. Valid values: {valid}.")
-    return [float(label == value) for label in aspect.labels]
+    return [float(label == str(value).lower()) for label in labels]
 
 
 def _grade(row: Row, raw: str, low: float, high: float) -> float:

@@ -5,12 +5,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from tqdm.auto import tqdm
 
 from maclasa.errors import DataError
+from maclasa.training import cluster
 from maclasa.training.workspace import load_state, save_state
 
 log = logging.getLogger(__name__)
@@ -27,45 +29,51 @@ def optimise(
 ) -> None:
     """Train each network at its peak learning rate, with AdamW, warm-up and linear decay.
 
-    Each step is seeded by its number, so a resumed run equals an unbroken one.
+    Each step is seeded by its number, so a resumed run equals an unbroken one. N processes take
+    N steps' batches at once, and make one update from their mean gradient.
     """
     groups = [[p for p in network.parameters() if p.requires_grad] for network in rates]
     parameters = [parameter for group in groups for parameter in group]
     optimiser = torch.optim.AdamW([{"params": group} for group in groups], fused=True)
-    start = _resume(progress, parameters, optimiser) if progress.exists() else 0
+    saved = cluster.from_first(lambda: load_state(progress) if progress.exists() else None)
+    start = _resume(saved, parameters, optimiser) if saved else 0
+    rank, size = cluster.rank_and_size()
     saved_at = time.monotonic()
     figures: dict[str, list[float]] = defaultdict(list)
 
-    for step in tqdm(range(start, steps), initial=start, total=steps, leave=False):
+    firsts = range(start, steps, size)
+    bar = {"initial": start // size, "total": -(-steps // size), "disable": rank > 0}
+    for first in tqdm(firsts, leave=False, **bar):
+        step, done = (first + rank) % steps, min(first + size, steps)
         torch.manual_seed(seed * 1_000_003 + step)
-        factor = min((step + 1) / max(1, _WARMUP_SHARE * steps), 1 - step / steps)
+        factor = min(done / max(1, _WARMUP_SHARE * steps), 1 - first / steps)
         for group, rate in zip(optimiser.param_groups, rates.values(), strict=True):
             group["lr"] = rate * factor
         terms = objective(step)
-        if not terms["loss"].isfinite():
-            raise DataError(f"The loss diverged at step {step}. Lower the stage's learning_rate.")
         optimiser.zero_grad()
         terms["loss"].backward()
+        values = torch.stack([value.detach().float() for value in terms.values()])
+        cluster.average([values, *(p.grad for p in parameters if p.grad is not None)])
+        if not values.isfinite().all():
+            raise DataError(f"The loss diverged at step {step}. Lower the stage's learning_rate.")
         for members in groups:
             nn.utils.clip_grad_norm_(members, 1.0)
         optimiser.step()
 
-        for name, value in terms.items():
-            figures[name].append(value.item())
-        if (step + 1) % max(1, steps // _REPORTS) == 0:
+        for name, value in zip(terms, values.tolist(), strict=True):
+            figures[name].append(value)
+        if done % max(1, steps // _REPORTS) < size:
             means = "  ".join(f"{name} {sum(v) / len(v):.3f}" for name, v in figures.items())
-            log.info("  step %d/%d  %s", step + 1, steps, means)
+            log.info("  step %d/%d  %s", done, steps, means)
             figures.clear()
-        if time.monotonic() - saved_at >= SAVE_EVERY_SECONDS:
-            values = [parameter.detach() for parameter in parameters]
-            save_state(progress, (step + 1, values, optimiser.state_dict()))
+        if rank == 0 and time.monotonic() - saved_at >= SAVE_EVERY_SECONDS:
+            weights = [parameter.detach() for parameter in parameters]
+            save_state(progress, (done, weights, optimiser.state_dict()))
             saved_at = time.monotonic()
 
 
-def _resume(
-    progress: Path, parameters: list[nn.Parameter], optimiser: torch.optim.Optimizer
-) -> int:
-    step, values, optimiser_state = load_state(progress)
+def _resume(saved: Any, parameters: list[nn.Parameter], optimiser: torch.optim.Optimizer) -> int:
+    step, values, optimiser_state = saved
     for parameter, value in zip(parameters, values, strict=True):
         parameter.data.copy_(value)
     optimiser.load_state_dict(optimiser_state)

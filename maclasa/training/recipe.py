@@ -16,7 +16,7 @@ from pydantic import (
 
 from maclasa.errors import DataError, one_line
 from maclasa.options import SENTIMENT
-from maclasa.specs import Architecture, Aspect, Name, Pretrained, Spec
+from maclasa.specs import Architecture, Aspect, Label, Name, Pretrained, Spec
 
 MAX_ROW_CHARACTERS = 1500  # Fits the encoder's 512 tokens.
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -38,7 +38,7 @@ class LabelColumn(Spec):
     """Where a corpus keeps an aspect, and how its values translate."""
 
     column: str
-    values: dict[str, Grade | Name] = Field(default_factory=dict)
+    values: dict[str, Grade | Label] = Field(default_factory=dict)
     range: tuple[float, float] | None = None
     gain: PositiveFloat = 1.0  # Stretches a range whose ends raters seldom reach.
 
@@ -77,6 +77,7 @@ class Selection(Spec):
 class WriterUse(Spec):
     take: Selection = Selection()
     balanced_rows: PositiveInt | None = None
+    balanced_aspects: tuple[Name, ...] | None = None  # By default, all that are steerable.
     repeats: PositiveInt = 1
     prior_weight: NonNegativeFloat = 1.0
 
@@ -86,6 +87,7 @@ class FlowUse(Use):
 
 
 class Corpus(Source):
+    keep_all: bool = False  # Split long rows, and give the writer its texts uncleaned.
     encoder: EncoderUse | None = None
     writer: WriterUse | None = None
     flow: FlowUse | None = None
@@ -116,6 +118,13 @@ class WriterSchedule(Schedule):
     borrow_latent: Share = 0.5
 
 
+class PolishSchedule(Schedule):
+    latents: PositiveInt
+    drafts: PositiveInt = 8  # For each latent.
+    temperature: PositiveFloat = 0.8
+    rehearsed: PositiveInt = 8  # Real texts at each step.
+
+
 class FlowSchedule(Schedule):
     sentiment_weight: NonNegativeFloat = 100.0  # The paper's beta.
     leak_weight: NonNegativeFloat = 10.0
@@ -127,6 +136,7 @@ class Stages(Spec):
     classifiers: Schedule
     gan: Schedule
     writer: WriterSchedule
+    polish: PolishSchedule | None = None
 
 
 class CriticSchedule(Schedule):
@@ -159,6 +169,9 @@ class Recipe(Spec):
             aspect for source in [*corpora, *self.held_out.values()] for aspect in source.labels
         }
         named |= {aspect for corpus in corpora if corpus.encoder for aspect in corpus.encoder.lacks}
+        for use in (corpus.writer for corpus in corpora if corpus.writer):
+            if unfit := set(use.balanced_aspects or ()) - self.steerable.keys():
+                raise ValueError(f"balanced_aspects has {min(unfit)!r}, which is not steerable")
         taught = {aspect for corpus in corpora if corpus.encoder for aspect in corpus.labels}
         if unknown := named - self.aspects.keys():
             raise ValueError(f"a corpus names {min(unknown)!r}, which is not under [aspects]")
@@ -172,7 +185,7 @@ class Recipe(Spec):
 
     @model_validator(mode="after")
     def _slider_is_whole(self) -> Self:
-        if (self.slider is None) != (self.architecture.slider is None):
+        if self.slider and not self.architecture.slider:
             raise ValueError("give both [slider] and [architecture.slider], or neither")
         if self.slider and not (SENTIMENT in self.aspects and self.aspects[SENTIMENT].graded):
             raise ValueError(f"a slider needs a graded aspect named {SENTIMENT}")

@@ -1,33 +1,61 @@
-"""Starting a run from the parts of an earlier checkpoint."""
+"""Starting a run from an earlier checkpoint."""
+
+from dataclasses import dataclass, field
 
 from maclasa.checkpoint.manifest import PartName, part_names
 from maclasa.checkpoint.store import Checkpoint, Parts
 from maclasa.errors import DataError
+from maclasa.specs import Aspect, Examples
 from maclasa.training.recipe import Recipe
 
+# What has to be trained again after a part. Everything depends on the encoder.
+_DEPENDENTS: dict[str, set[str]] = {
+    "classifiers": {"priors", "writer", "atlas"},
+    "writer": {"atlas"},
+    "flow": {"editor"},
+}
 
-def parts_before(start: PartName, base: Checkpoint, recipe: Recipe) -> Parts:
-    """The parts of `base` that are trained before `start`, if the recipe describes them."""
-    names = part_names(recipe.architecture)
+
+@dataclass(frozen=True)
+class Inheritance:
+    """What a run takes from an earlier checkpoint; by default, nothing."""
+
+    kept: Parts = field(default_factory=dict)  # These parts are not trained.
+    starts: Parts = field(default_factory=dict)  # Training of these goes on from here.
+    aspects: dict[str, Aspect] = field(default_factory=dict)  # Kept, though the recipe lacks them.
+    taught: dict[str, Examples] = field(default_factory=dict)
+
+
+def inherit(base: Checkpoint, start: PartName, recipe: Recipe) -> Inheritance:
+    """Train `start`, what depends on it, and what `base` lacks; keep the rest."""
+    names, manifest = part_names(recipe.architecture), base.manifest
     if start not in names:
         raise DataError(f"The recipe has no {start} to train.")
-    kept = names[: names.index(start)]
-    if missing := [name for name in kept if name not in base.files]:
-        raise DataError(f"The checkpoint has no {missing[0]}. Use --from {missing[0]}.")
+    trained = set(names) if start == "encoder" else {start, *_DEPENDENTS.get(start, ())}
+    kept = [name for name in names if name not in trained and name in base.files]
+    aspects = {n: aspect for n, aspect in manifest.aspects.items() if n not in recipe.aspects}
+    if start == "encoder":
+        aspects = {}
 
-    ours, theirs = (
-        shape.model_dump() | {"aspects": aspects}
-        for shape, aspects in (
-            (recipe.architecture, recipe.steerable),
-            (base.manifest.architecture, base.manifest.aspects),
-        )
-    )
+    ours, theirs = (shape.model_dump() for shape in (recipe.architecture, manifest.architecture))
+    if "classifiers" in kept:
+        ours["aspects"], theirs["aspects"] = aspects | recipe.steerable, manifest.aspects
     for settings in (ours, theirs):
-        del settings["atlas_size"]
+        if "atlas" not in kept:
+            del settings["atlas_size"]
+        if "priors" not in kept:
+            del settings["mixture_components"]
         if "flow" not in kept:
             del settings["slider"]
         elif "editor" not in kept and settings["slider"]:
             del settings["slider"]["editor"]
     if differing := [key for key in ours if ours[key] != theirs[key]]:
         raise DataError(f"The recipe and the checkpoint differ in {differing[0]}.")
-    return {name: base.weights(name) for name in kept}
+    if clashes := [name for name in manifest.taught if name.lower() in recipe.steerable]:
+        raise DataError(f"The checkpoint has a taught aspect named {clashes[0]!r}. Rename yours.")
+    return Inheritance(
+        kept={name: base.weights(name) for name in kept},
+        starts={name: base.weights(name) for name in base.files if name not in kept},
+        aspects=aspects,
+        taught=manifest.taught,
+    )

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import torch
 
-from maclasa.models.devices import fast_dtype
 from maclasa.models.editor import Editor
 from maclasa.models.flow import Flow
 from maclasa.models.weights import Weights, export_weights, fingerprint, import_weights
 from maclasa.options import SENTIMENT
+from maclasa.training.cluster import training_dtype
 from maclasa.training.corpora import Corpora
 from maclasa.training.examples import Example, label_targets
 from maclasa.training.latent_cache import LatentCache
@@ -60,7 +60,7 @@ class SliderStages:
 
         def trainable() -> Editor:
             editor = Editor(self.slider.editor, self.latent_size)
-            editor.to(device).prepare_training(fast_dtype(device))
+            editor.to(device).prepare_training(training_dtype(device))
             return editor
 
         def rewrite(progress: Path) -> Weights:

@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from maclasa.data.atomic import write_atomically
 from maclasa.models.encoder import Posterior
+from maclasa.training import cluster
 from maclasa.training.examples import Example
 from maclasa.training.latents import Encoded
 
@@ -39,15 +40,18 @@ class Workspace:
         """
         described = json.dumps(to_jsonable_python([self.seed, inputs]), sort_keys=True)
         path = self.folder / f"{name}-{hashlib.sha256(described.encode()).hexdigest()[:12]}.pt"
-        if path.exists():
+        if cluster.from_first(path.exists):
             log.info("%s: done earlier", name)
         else:
             log.info("%s: running", name)
             torch.manual_seed(self.seed)
             progress = path.with_suffix(".progress")
-            save_state(path, run(progress))
-            progress.unlink(missing_ok=True)
-        return Result(load_state(path), hashlib.sha256(path.read_bytes()).hexdigest())
+            value = run(progress)
+            if cluster.is_first():
+                save_state(path, value)
+                progress.unlink(missing_ok=True)
+        saved = cluster.from_first(path.read_bytes)
+        return Result(load_state(io.BytesIO(saved)), hashlib.sha256(saved).hexdigest())
 
 
 def save_state(path: Path, value: object) -> None:
@@ -56,6 +60,6 @@ def save_state(path: Path, value: object) -> None:
     write_atomically(path, buffer.getvalue())
 
 
-def load_state(path: Path) -> Any:
+def load_state(file: Path | io.BytesIO) -> Any:
     with torch.serialization.safe_globals([Example, Encoded, Posterior]):
-        return torch.load(path, map_location="cpu", weights_only=True)
+        return torch.load(file, map_location="cpu", weights_only=True)

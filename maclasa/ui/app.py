@@ -5,35 +5,43 @@ import gradio as gr
 from maclasa.errors import MacLaSaError, one_line
 from maclasa.model import MacLaSa
 from maclasa.options import SENTIMENT
-from maclasa.ui import axis_tab, map_tab, rewrite_tab, write_tab
+from maclasa.ui import api, axis_tab, limits, map_tab, rewrite_tab, teach_tab, write_tab
 from maclasa.ui.assets import PLOTLY_SCRIPT, read_static
+from maclasa.ui.controls import Page
+from maclasa.ui.service import Service
 
-_QUEUE_SIZE = 32
 _STYLE_SHEETS = ("page.css", "ladder.css", "plot.css", "map.css", "about.css")
+_UPLOAD_SECONDS = 30  # The page sends no files, but Gradio's upload route always exists.
 
 
 def build(model: MacLaSa) -> gr.Blocks:
     """Tabs that need a part which the checkpoint lacks are left out."""
-    model.preload()
+    service = Service(model)
     gr.set_static_paths([PLOTLY_SCRIPT])
-    with gr.Blocks(title="MacLaSa", analytics_enabled=False) as app:
+    deleting = _UPLOAD_SECONDS, _UPLOAD_SECONDS
+    with gr.Blocks(title="MacLaSa", analytics_enabled=False, delete_cache=deleting) as app:
+        page = Page(service, app, gr.JSON({}, visible=False), teach_tab.panel())
         gr.HTML(
             "<h1>MacLaSa</h1><p>Steer text through a latent space</p>", elem_classes="flush title"
         )
         if model.has_slider:
             with gr.Tab("Rewrite"):
-                rewrite_tab.build(model)
+                rewrite_tab.build(page)
         with gr.Tab("Write"):
-            write_tab.build(model)
+            write_tab.build(page)
         if model.has_atlas:
             with gr.Tab("Map"):
-                map_tab.build(model)
+                map_tab.build(page)
+        with gr.Tab("Teach"):  # After the tabs whose dropdowns it fills.
+            teach_tab.build(page)
         if model.has_atlas and model.has_slider and SENTIMENT in model.aspects:
             with gr.Tab("Axis"):
                 axis_tab.build(model)
         with gr.Tab("About"):
             gr.HTML(read_static("about.html"), elem_classes="flush")
-    return app.queue(max_size=_QUEUE_SIZE)
+        api.build(service)
+    service.warm_up()
+    return app.queue(max_size=limits.WAITING, api_open=False)
 
 
 def launch(model: MacLaSa, host: str | None, port: int | None) -> gr.Blocks:
@@ -53,9 +61,9 @@ def launch(model: MacLaSa, host: str | None, port: int | None) -> gr.Blocks:
             prevent_thread_lock=True,
             theme=theme,
             css="\n".join(map(read_static, _STYLE_SHEETS)),
-            footer_links=["gradio", "settings"],
+            footer_links=["api", "gradio", "settings"],
             run_history=False,
-            max_file_size="1mb",
+            max_file_size=limits.MAX_FILE_BYTES,
             ssr_mode=False,
         )
     except (OSError, OverflowError) as error:

@@ -1,6 +1,6 @@
 """The tab that moves a visitor's text along the slider."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from itertools import pairwise
 
 import gradio as gr
@@ -9,9 +9,10 @@ from maclasa import options
 from maclasa.model import MacLaSa
 from maclasa.types import Level
 from maclasa.ui import controls
-from maclasa.ui.controls import Value
+from maclasa.ui.controls import Page
+from maclasa.ui.limits import MAX_PASSAGE_CHARACTERS
+from maclasa.ui.service import Update, Value
 
-MAX_CHARACTERS = 6000
 _EXAMPLES = {
     "Hotel": "The room was small and the staff were unhelpful.",
     "Work email": "Hi Maya,\n\nI read your proposal for Q3. The budget section is confusing, "
@@ -21,38 +22,12 @@ _EXAMPLES = {
 }
 
 
-def build(model: MacLaSa) -> None:
-    def climb(
-        text: str, keep: str, seed: object, progress: Callable[..., object] | None = None
-    ) -> Value:
-        number = controls.read_seed(seed)
-        kept = options.text(keep or "", "Words to keep", MAX_CHARACTERS).split(",")
-
-        def report(done: int, total: int) -> None:
-            if progress is not None:
-                progress((done, total), unit="sentences")
-
-        ladder = model.ladder(options.passage(text, MAX_CHARACTERS), kept, number, progress=report)
-        levels = [_level(level) for level in ladder.levels]
-        return {
-            "levels": levels,
-            "source": ladder.source_level,
-            "note": ladder.note,
-            "seed": number,
-        }
-
-    def rewrite(text: str, keep: str, seed: str, progress: gr.Progress = gr.Progress()) -> Value:  # noqa: B008
-        return climb(text, keep, seed, progress)
-
-    def retake(text: str, keep: str, progress: gr.Progress = gr.Progress()) -> Value:  # noqa: B008
-        return climb(text, keep, None, progress)
-
+def build(page: Page) -> None:
     opening = next(iter(_EXAMPLES.values()))
     gr.Markdown("Drag the slider from scathing to glowing. Names, numbers and subject stay.")
     with gr.Row():
         with gr.Column(scale=3, min_width=300):
-            ready = controls.refusing(climb)(opening, "", "0")
-            ladder = controls.panel("ladder", "chart.js", "ladder.js", value=ready, min_height=300)
+            ladder = controls.panel("ladder", "chart.js", "ladder.js", min_height=300)
         with gr.Column(scale=2, min_width=300):
             text = gr.Textbox(opening, label="Your text", lines=4, max_lines=12)
             keep = gr.Textbox(label="Words to keep", placeholder="separated by commas", max_lines=1)
@@ -64,8 +39,28 @@ def build(model: MacLaSa) -> None:
                 seed = controls.seed_box()
 
     triggers = [button.click, text.submit, keep.submit, seed.submit]
-    controls.connect(triggers, rewrite, [text, keep, seed], ladder, examples)
-    controls.connect([again.click], retake, [text, keep], ladder)
+    page.connect(triggers, climb, [text, keep, seed], ladder, examples)
+    page.connect([again.click], climb, [text, keep], ladder)
+
+    ready: Value = {}  # The opening ladder. Only the first visitor waits for it.
+
+    def open_page() -> Value:
+        nonlocal ready
+        if "levels" not in ready:
+            ready = page.service.result(climb, None, opening, "", 0)
+        return ready
+
+    page.app.load(open_page, None, ladder, api_visibility="private", concurrency_limit=1)
+
+
+def climb(model: MacLaSa, text: str, keep: str, seed: object = None) -> Iterator[Update]:
+    number = controls.read_seed(seed)
+    kept = options.text(keep or "", "Words to keep", MAX_PASSAGE_CHARACTERS).split(",")
+    ladder = yield from model.ladder_steps(
+        options.passage(text, MAX_PASSAGE_CHARACTERS), kept, number
+    )
+    levels = [_level(level) for level in ladder.levels]
+    yield {"levels": levels, "source": ladder.source_level, "note": ladder.note, "seed": number}
 
 
 def _level(level: Level) -> Value:

@@ -1,6 +1,6 @@
 """The tab that writes new text with chosen attributes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import gradio as gr
 
@@ -10,27 +10,29 @@ from maclasa.options import LEVELS, SENTIMENT
 from maclasa.types import Sample
 from maclasa.ui import controls
 from maclasa.ui.assets import display_name
-from maclasa.ui.controls import Value
+from maclasa.ui.controls import Page
+from maclasa.ui.limits import MAX_COUNT
+from maclasa.ui.service import Update, Value
 
-MAX_COUNT = 16
-_BY_LEVEL = "by level"  # No label has a space.
+_BY_LEVEL = " by level"  # No label starts with a space.
 _COUNT, _LEVEL = 4, 17
 
 
-def build(model: MacLaSa) -> None:
+def build(page: Page) -> None:
+    model = page.model
     gr.Markdown("Choose what the text should be like, and the model writes it.")
     sliding = model.has_slider and SENTIMENT in model.aspects
     with gr.Row():
         with gr.Column(scale=2, min_width=300):
             extra = {SENTIMENT: [("by level", _BY_LEVEL)]} if sliding else {}
-            dropdowns = controls.aspect_dropdowns(model, extra)
+            dropdowns = page.aspect_dropdowns(extra)
             level = gr.Slider(
                 1, LEVELS, _LEVEL, step=1, precision=0, label="Or set a level", visible=sliding,
                 info="1 is scathing, 20 is glowing.",
             )  # fmt: skip
             prompt = gr.Textbox(label="Opening words", placeholder="optional", max_lines=4)
             button = gr.Button("Write", variant="primary")
-            examples = controls.example_buttons(_examples(model))
+            examples = controls.example_buttons(_examples(page))
             with gr.Accordion("Expert settings", open=False):
                 with gr.Row():
                     count = gr.Number(_COUNT, label=f"Count (up to {MAX_COUNT})", min_width=120)
@@ -39,39 +41,54 @@ def build(model: MacLaSa) -> None:
         with gr.Column(scale=3, min_width=300):
             results = controls.panel("results", "write.js", min_height=200)
 
-    def write(prompt: str, level: int, count: int, seed: str, sampler: str, *labels: str) -> Value:
-        attributes = controls.chosen_attributes(model, labels)
-        by_level = attributes.get(SENTIMENT) == _BY_LEVEL
-        if by_level:
-            del attributes[SENTIMENT]
-        number, count = controls.read_seed(seed), options.count(count, MAX_COUNT)
-        wanted = options.level(level) if by_level else None
-        samples = model.generate(attributes, prompt, count, number, sampler, level=wanted)
-        return {"seed": number, "samples": [_card(s, attributes, by_level) for s in samples]}
-
     inputs = [prompt, level, count, seed, sampler, *dropdowns]
-    controls.connect([button.click, prompt.submit, seed.submit], write, inputs, results, examples)
+    triggers = [button.click, prompt.submit, seed.submit]
+    page.connect(triggers, write, inputs, results, examples, steered=True)
     if sliding:
         sentiment = dropdowns[list(model.aspects).index(SENTIMENT)]
         gr.on([level.input, level.release], None, None, sentiment, js=f"() => '{_BY_LEVEL}'")
 
 
-def _examples(model: MacLaSa) -> dict[str, list[object]]:
+def write(
+    model: MacLaSa, prompt: str, level: int, count: int, seed: str, sampler: str, *labels: str
+) -> Iterator[Update]:
+    attributes = controls.chosen_attributes(model, labels)
+    by_level = attributes.get(SENTIMENT) == _BY_LEVEL
+    if by_level:
+        del attributes[SENTIMENT]
+    number, count = controls.read_seed(seed), options.count(count, MAX_COUNT)
+    wanted = options.level(level) if by_level else None
+    cards: list[Value] = []
+    for samples in model.stream(attributes, prompt, count, number, sampler, level=wanted):
+        cards = cards + [_card(sample, attributes, by_level) for sample in samples]
+        yield {"seed": number, "samples": cards}
+
+
+def _examples(page: Page) -> dict[str, list[object]]:
     cases = {
         "Bad day in sport": ("The weekend", {"sentiment": "negative", "topic": "sports"}),
         "Good science news": ("", {"sentiment": "positive", "topic": "scitech"}),
-        "Gloomy business": ("My bakery", {"sentiment": "negative", "topic": "business"}),
+        "Angry chat about business": (
+            "",
+            {"topic": "business", "formality": "informal", "emotion": "anger"},
+        ),
     }
     return {
-        name: [prompt, _LEVEL, _COUNT, "", "ode", *controls.example_labels(model, **wanted)]
+        name: [prompt, _LEVEL, _COUNT, "", "ode", *page.example_labels(**wanted)]
         for name, (prompt, wanted) in cases.items()
     }
 
 
 def _card(sample: Sample, attributes: Mapping[str, str], by_level: bool) -> Value:
-    """For each aspect, the requested label's probability, or else the likeliest label's."""
+    """The requested labels' probabilities, or with no request the likeliest labels'."""
     meters = []
     for aspect, shares in sample.scores.items():
+        if (
+            (attributes or by_level)
+            and aspect not in attributes
+            and not (by_level and aspect == SENTIMENT)
+        ):
+            continue
         label = attributes.get(aspect) or max(shares, key=shares.__getitem__)
         meter = {"label": f"{display_name(label)} {shares[label]:.0%}", "share": shares[label]}
         if by_level and aspect == SENTIMENT and sample.level is not None:

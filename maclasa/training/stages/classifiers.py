@@ -30,7 +30,8 @@ def training_rows(recipe: Recipe, corpora: Mapping[str, list[Example]]) -> list[
             aspect: len(recipe.aspects[aspect].labels) for aspect in (use.lacks if use else ())
         }
         uniform = {aspect: [1 / size] * size for aspect, size in sizes.items()}
-        rows += [replace(e, labels=uniform | e.labels) for e in examples[:ROWS_PER_CORPUS]]
+        limit = None if recipe.corpora[name].keep_all else ROWS_PER_CORPUS
+        rows += [replace(e, labels=uniform | e.labels) for e in examples[:limit]]
     return rows
 
 

@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import torch
 from tqdm.auto import tqdm
@@ -22,6 +23,17 @@ def short_examples(examples: list[Example], use: Use, seed: int) -> list[Example
     short = [example for example in examples if len(example.text) <= use.max_characters]
     random.Random(seed).shuffle(short)
     return short[: use.rows]
+
+
+def uncleaned_examples(examples: list[Example]) -> list[Example]:
+    """The writer must learn to end with a full stop, since it may end nowhere else."""
+    return [
+        example
+        if example.text.rstrip("\"')”’").endswith((".", "!", "?"))
+        else replace(example, text=f"{example.text}.")
+        for example in examples
+        if not is_offensive(example.text)
+    ]
 
 
 def writer_examples(

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from maclasa.models.devices import mixed_precision
 from maclasa.models.editor import Editor, Source
 from maclasa.models.flow import Flow, level_of
 from maclasa.text.words import find_words, vocabulary
+from maclasa.training.cluster import mixed_precision
 from maclasa.training.ladders import LadderExample, Review
 from maclasa.training.loop import optimise, plan_batches
 from maclasa.training.recipe import CriticSchedule, Schedule
@@ -37,7 +37,7 @@ class Rewriting:
         self._first_rows = [0, *accumulate(len(ladder.rungs) for ladder in ladders)]
 
     def plan(self, editor: Editor, batch_size: int, steps: int, seed: int) -> list[list[int]]:
-        lengths = [len(ids) for ids in editor.tokenize([each.rungs[0] for each in self.ladders])]
+        lengths = [len(ids) for ids in editor.token_ids([each.rungs[0] for each in self.ladders])]
         return plan_batches(lengths, batch_size, steps, seed)
 
     def loss(self, editor: Editor, batch: list[int], chance: random.Random) -> Tensor:
@@ -66,7 +66,7 @@ def train_editor(
 ) -> None:
     tokens: set[int] = set()
     for ladder in task.ladders:
-        rungs = [set(ids) for ids in editor.tokenize(ladder.rungs)]
+        rungs = [set(ids) for ids in editor.token_ids(ladder.rungs)]
         tokens |= set.union(*rungs) - set.intersection(*rungs)
     editor.edit_tokens[sorted(tokens)] = True
     batches = task.plan(editor, schedule.batch_size, schedule.steps, seed)
@@ -86,7 +86,7 @@ def train_critic(
     seed: int,
 ) -> None:
     """The critic shares the editor's weights, so rewriting is rehearsed at each step."""
-    lengths = [len(ids) for ids in editor.tokenize([review.text for review in reviews])]
+    lengths = [len(ids) for ids in editor.token_ids([review.text for review in reviews])]
     batches = plan_batches(lengths, schedule.batch_size, schedule.steps, seed)
     rehearsals = task.plan(editor, schedule.ladders, schedule.steps, seed + 1)
 

@@ -9,15 +9,16 @@ import torch
 from maclasa.models.classifiers import Classifiers
 from maclasa.training.examples import Example
 from maclasa.training.latents import Encoded
+from maclasa.training.recipe import WriterUse
 
 Combination = tuple[int, ...]
 
 
 @torch.no_grad()
-def label(classifiers: Classifiers, data: Encoded, balanced_rows: int | None) -> Encoded:
+def label(classifiers: Classifiers, data: Encoded, use: WriterUse) -> Encoded:
     """Model-label the aspects that a text's corpus does not give.
 
-    With `balanced_rows`, each combination of labels keeps at most its share of them: the texts
+    With `use.balanced_rows`, each combination of labels keeps at most its share of them: the texts
     of which the classifiers are surest.
     """
     aspects = classifiers.aspects
@@ -27,10 +28,13 @@ def label(classifiers: Classifiers, data: Encoded, balanced_rows: int | None) ->
         for row, example in enumerate(data.examples)
     ]
     labelled = Encoded(examples, data.posterior)
-    if balanced_rows is None:
+    if use.balanced_rows is None:
         return labelled
 
-    share = math.ceil(balanced_rows / math.prod(len(aspect.labels) for aspect in aspects.values()))
+    aspects = {name: aspects[name] for name in use.balanced_aspects or aspects}
+    share = math.ceil(
+        use.balanced_rows / math.prod(len(aspect.labels) for aspect in aspects.values())
+    )
     kept: list[int] = []
     for combination, rows in group_by_combination(examples, list(aspects)).items():
         chosen = list(zip(aspects, combination, strict=True))

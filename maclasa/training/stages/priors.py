@@ -19,11 +19,18 @@ _CRITIC_WIDTH = 256
 
 
 def fit_priors(
-    recipe: Recipe, priors: Priors, data: Encoded, weights: Tensor, progress: Path
+    recipe: Recipe,
+    priors: Priors,
+    data: Encoded,
+    weights: Tensor,
+    earlier: Priors | None,
+    progress: Path,
 ) -> None:
-    """`weights` says how often each text is drawn."""
+    """`weights` says how often each text is drawn. `earlier` priors supply half of the draws."""
     draws = _DRAWS_PER_COMPONENT * recipe.architecture.mixture_components
     latents = data.sample(torch.multinomial(weights, draws, replacement=True))
+    if earlier is not None:
+        latents[: draws // 2] = earlier.mixture(draws // 2, torch.default_generator)
     _train_gan(recipe, priors.gan_generator, latents, progress)
     _fit_mixture(priors, latents, recipe.seed)
 

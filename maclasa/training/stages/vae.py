@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from maclasa.models.devices import mixed_precision
 from maclasa.models.encoder import Encoder
 from maclasa.models.writer import Writer
 from maclasa.training import losses
+from maclasa.training.cluster import mixed_precision
 from maclasa.training.examples import Example, label_targets
 from maclasa.training.loop import optimise, plan_batches
 from maclasa.training.recipe import Recipe

@@ -1,12 +1,13 @@
 """Train the writer at length on cached latents."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from maclasa.models.devices import mixed_precision
 from maclasa.models.writer import Writer
+from maclasa.training.cluster import mixed_precision
 from maclasa.training.latents import Encoded
 from maclasa.training.loop import optimise, plan_batches
 from maclasa.training.recipe import Recipe
@@ -14,40 +15,57 @@ from maclasa.training.stages.label import group_by_combination
 
 _LENDERS = 6
 
+Lesson = tuple[str, str, Tensor]  # A text, its unscored opening words, and its latent.
 
-def train_writer(
-    recipe: Recipe, writer: Writer, data: Encoded, prior_weights: Tensor, progress: Path
-) -> None:
+
+class Reconstruction:
     """Reconstruction, and for texts with a prompt also the task that generation really sets.
 
     A sampled latent knows nothing of the user's opening words. So a prompted text at times
     borrows the latent of another text with its attributes, the closest of a few, and only the
     words after the prompt are scored.
     """
-    schedule = recipe.stages.writer
-    lengths = [len(ids) for ids in writer.tokenize([example.text for example in data.examples])]
-    batches = plan_batches(lengths, schedule.batch_size, schedule.steps, recipe.seed + 2)
-    alike: dict[int, Tensor] = {}
-    for rows in group_by_combination(data.examples, list(recipe.steerable)).values():
-        alike |= dict.fromkeys(rows, torch.tensor(rows))
 
-    def lender(row: int) -> int:
-        group = alike[row]
-        drawn = group[torch.multinomial(prior_weights[group] + 1e-9, _LENDERS, replacement=True)]
-        means = data.posterior.mean
+    def __init__(self, recipe: Recipe, data: Encoded, prior_weights: Tensor) -> None:
+        self.data, self.prior_weights = data, prior_weights
+        self._borrowing = recipe.stages.writer.borrow_latent
+        self._alike: dict[int, Tensor] = {}
+        for rows in group_by_combination(data.examples, list(recipe.steerable)).values():
+            self._alike |= dict.fromkeys(rows, torch.tensor(rows))
+
+    def lessons(self, rows: Sequence[int]) -> list[Lesson]:
+        examples = [self.data.examples[row] for row in rows]
+        chances = torch.rand(len(rows)).tolist()
+        prompts = [
+            e.prompt if c < self._borrowing else "" for e, c in zip(examples, chances, strict=True)
+        ]
+        sources = [self._lender(row) if p else row for row, p in zip(rows, prompts, strict=True)]
+        latents = self.data.sample(torch.tensor(sources, dtype=torch.long))
+        return list(zip((e.text for e in examples), prompts, latents, strict=True))
+
+    def _lender(self, row: int) -> int:
+        group, means = self._alike[row], self.data.posterior.mean
+        drawn = group[
+            torch.multinomial(self.prior_weights[group] + 1e-9, _LENDERS, replacement=True)
+        ]
         return int(drawn[torch.cosine_similarity(means[drawn], means[row]).argmax()])
 
-    def objective(step: int) -> dict[str, Tensor]:
-        texts, prompts, sources = [], [], []
-        for row in batches[step]:
-            example = data.examples[row]
-            borrows = bool(example.prompt) and float(torch.rand(())) < schedule.borrow_latent
-            texts.append(example.text)
-            prompts.append(example.prompt if borrows else "")
-            sources.append(lender(row) if borrows else row)
-        latents = data.sample(torch.tensor(sources)).to(writer.device)
-        with mixed_precision(writer.device):
-            nll = writer(texts, latents, prompts).sum()
-        return {"loss": nll / sum(lengths[row] + 1 for row in batches[step])}
 
-    optimise(objective, {writer: schedule.learning_rate}, schedule.steps, progress, recipe.seed)
+def train_writer(recipe: Recipe, writer: Writer, task: Reconstruction, progress: Path) -> None:
+    schedule = recipe.stages.writer
+    lengths = [len(example.text) for example in task.data.examples]
+    batches = plan_batches(lengths, schedule.batch_size, schedule.steps, recipe.seed + 2)
+    optimise(
+        lambda step: {"loss": loss_per_token(writer, task.lessons(batches[step]))},
+        {writer: schedule.learning_rate},
+        schedule.steps,
+        progress,
+        recipe.seed,
+    )
+
+
+def loss_per_token(writer: Writer, lessons: Sequence[Lesson]) -> Tensor:
+    texts, prompts, latents = zip(*lessons, strict=True)
+    with mixed_precision(writer.device):
+        nll = writer(texts, torch.stack(latents).to(writer.device), prompts).sum()
+    return nll / sum(len(ids) + 1 for ids in writer.token_ids(texts))

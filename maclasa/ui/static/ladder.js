@@ -1,4 +1,4 @@
-// The Rewrite tab's value: {error}, or {levels, source, note, seed}. Scrubbing sends no request.
+// The Rewrite tab's value: nothing yet, {error}, or {levels, source, note, seed}. Scrubbing sends no request.
 
 function marked({ pieces }) {
   return pieces.map((piece, index) => (index % 2 ? node("mark", "", piece) : piece));
@@ -40,6 +40,7 @@ function allLevels(levels, source) {
 
 function contents({ error, levels, source, note, seed }) {
   if (error) return [refusal(error)];
+  if (!levels) return [node("p", "empty", "Loading the model…")];
   const count = levels.length;
   const [slider, scrub] = scrubber(count, source);
   const heading = node("strong", "heading");
@@ -88,5 +89,5 @@ mount(view, (value) => {
   view.replaceChildren(...contents(value));
   // On a phone the slider is above the button that was just pressed.
   if (!first) view.firstChild.scrollIntoView({ block: "nearest" });
-  first = false;
+  first &&= !value.levels;
 });

@@ -41,7 +41,8 @@ const map = textMap(data);
 const caveat = node("p", "note", "t-SNE distorts distances, and new points are placed approximately.");
 const caption = node("p", "card text caption");
 onTap(map.canvas, (spot) => trigger("click", spot));
-mount(node("div", "stack", map.view, caption, caveat), ({ tracks = [], clicked }) => {
+mount(node("div", "stack", map.view, caption, caveat), ({ tracks = [], clicked, aspects }) => {
+  if (aspects) map.offer(Object.fromEntries(aspects.map(({ name, colours }) => [name, colours])));
   map.draw(tracks.flatMap(traces));
   // On a phone the readings are out of sight, so a clicked spot's text shows here too.
   caption.textContent = clicked ? tracks[0].points[0].text : "";

@@ -68,17 +68,27 @@ function followSize(canvas) {
   }).observe(canvas);
 }
 
-// The result has the whole `view`, plotly's `canvas`, and `draw(traces)`, which lays those on top.
+// The result has the whole `view`, plotly's `canvas`, `draw(traces)`, which lays those on top, and
+// `offer(labels)`, which adds colourings to the map's own.
 function textMap(map) {
   const hovers = map.texts.map(hoverLabel);
-  const colourings = [...Object.keys(map.labels), ...(map.levels ? [BY_LEVEL] : [])];
-  const choice = node("select", "", ...colourings.map((name) => new Option(name, name)));
-  if (colourings.includes("topic")) choice.value = "topic";
+  const own = map.labels;
+  const choice = node("select");
+  offer({});
   const legend = node("div", "legend");
   const canvas = node("div", "canvas");
   const whole = () => [paddedRange(map.x), paddedRange(map.y)];
   const inView = () => (canvas.layout ? [canvas.layout.xaxis.range, canvas.layout.yaxis.range] : whole());
   let overlays = [];
+
+  function offer(labels) {
+    const before = [...choice.options].map((option) => option.value);
+    map = { ...map, labels: { ...own, ...labels } };
+    const colourings = [...Object.keys(map.labels), ...(map.levels ? [BY_LEVEL] : [])];
+    const wanted = [...Object.keys(labels).filter((name) => !before.includes(name)), choice.value, "topic"];
+    choice.replaceChildren(...colourings.map((name) => new Option(name, name)));
+    choice.value = wanted.find((name) => colourings.includes(name)) ?? colourings[0];
+  }
 
   function draw(traces = overlays) {
     overlays = traces;
@@ -115,5 +125,5 @@ function textMap(map) {
   choice.onchange = () => draw();
   followSize(canvas);
   const tools = node("div", "tools", node("label", "", "Colour by ", choice), zoom);
-  return { view: node("div", "text-map", tools, canvas, legend), canvas, draw };
+  return { view: node("div", "text-map", tools, canvas, legend), canvas, draw, offer };
 }

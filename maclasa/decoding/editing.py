@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 
-from maclasa.models.decoding import draw_tokens
+from maclasa.decoding.draw import draw_tokens
 from maclasa.models.editor import Editor, Source
 
 _EXTRA_TOKENS = 16  # How much longer than its source a rewrite may grow.

@@ -1,0 +1,1 @@
+"""From latents to text, a token at a time, on the fastest engine that the device has."""

@@ -1,0 +1,1 @@
+"""A checkpoint as a Hub repository, and the Space that serves it."""

@@ -1,0 +1,1 @@
+"""Aspects learned in seconds from a few examples, on the frozen latent space."""
