@@ -1,5 +1,10 @@
+import json
 import logging
+import os
 import shutil
+import socket
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -10,9 +15,35 @@ from maclasa.checkpoint.store import read_checkpoint
 from maclasa.training import loop
 from maclasa.training.pipeline import Pipeline
 from maclasa.training.recipe import read_recipe
+from maclasa.training.stages import polish
 from maclasa.training.workspace import load_state, save_state
 
 CPU = torch.device("cpu")
+POLISH = "[stages]\npolish = { steps = 3, batch_size = 2, learning_rate = 1e-2, latents = 4 }"
+# `maclasa train`, which first takes one update whose two steps have known gradients.
+WATCHED_COMMAND = """
+import json, os, sys, pathlib, torch
+from torch.optim.optimizer import register_optimizer_step_post_hook
+from maclasa.cli import main
+from maclasa.training import loop, pipeline
+
+rank, run, seen = os.environ["RANK"], pipeline.Pipeline.run, {"weights": []}
+
+def note(optimiser, *_):
+    seen["weights"].append([p.sum().item() for g in optimiser.param_groups for p in g["params"]])
+
+def probe_then_run(self):
+    line, slopes = torch.nn.Linear(2, 1, bias=False), torch.tensor([[0.1, 0.0], [0.3, -0.2]])
+    loop.optimise(lambda i: {"loss": line(slopes[i]).sum()}, {line: 0.1}, 2, pathlib.Path("p"), 0)
+    seen["gradient"] = line.weight.grad[0].tolist()
+    register_optimizer_step_post_hook(note)
+    return run(self)
+
+pipeline.Pipeline.run = probe_then_run
+status = main([*sys.argv[1:], "--work", f"work{rank}"])
+pathlib.Path(f"seen{rank}.json").write_text(json.dumps(seen))
+sys.exit(status)
+"""
 
 
 @pytest.fixture
@@ -109,6 +140,58 @@ def test_training_lowers_the_writers_loss(recipe_with, tmp_path, caplog):
     assert losses[-1] < losses[0] - 0.02
 
 
+def test_polish_trains_the_writer_on_each_latents_best_draft(
+    recipe_with, tiny_folder, tmp_path, monkeypatch
+):
+    rated, merits = [], polish._merits
+
+    def rate(networks, reader, texts, latents, attributes):
+        scores = merits(networks, reader, texts, latents, attributes)
+        rated.extend(zip(scores.tolist(), texts, latents, strict=True))
+        return scores
+
+    monkeypatch.setattr(polish, "_merits", rate)
+    monkeypatch.setattr(polish, "_LEAST_PROBABILITY", 0)
+    monkeypatch.setattr(polish, "is_clean_prose", lambda _: True)
+    work = shutil.copytree(tiny_folder.parent / "work", tmp_path / "work")
+    old, new = (
+        read_checkpoint(tiny_folder),
+        Pipeline(recipe_with("[stages]", POLISH), work, CPU).run(),
+    )
+    assert {part for part in old.files if new.files[part] != old.files[part]} == {"writer", "atlas"}
+    lessons = load_state(*work.glob("drafts-*"))
+    assert (len(lessons), len(rated)) == (4, 4 * 8)
+    for text, opening, latent in lessons:
+        assert text.startswith(opening)
+        assert text == max((merit, draft) for merit, draft, z in rated if z.equal(latent))[1]
+
+
+def test_polish_stops_if_no_draft_is_fit(recipe_with, tiny_folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(polish, "_LEAST_PROBABILITY", 0)
+    monkeypatch.setattr(polish, "is_clean_prose", lambda _: False)
+    work = shutil.copytree(tiny_folder.parent / "work", tmp_path / "work")
+    with pytest.raises(DataError, match="No draft is good enough"):
+        Pipeline(recipe_with("[stages]", POLISH), work, CPU).run()
+
+
+def test_two_processes_share_each_update_and_save_one_checkpoint(tiny_assets, tmp_path):
+    (tmp_path / "watched.py").write_text(WATCHED_COMMAND)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = str(free.getsockname()[1])
+    launch = "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"
+    address = "--main_process_ip", "127.0.0.1", "--main_process_port", port
+    train = "train", tiny_assets / "recipe.toml", "--data", tiny_assets, "--device", "cpu"
+    command = sys.executable, "-m", *launch, *address, "watched.py", *train
+    env = os.environ | {"GLOO_SOCKET_IFNAME": socket.if_indextoname(1), "PYTHONPATH": str(ROOT)}
+    subprocess.run(command, cwd=tmp_path, env=env, check=True, timeout=300)
+    first, second = (json.loads((tmp_path / f"seen{rank}.json").read_text()) for rank in "01")
+    assert first["gradient"] == pytest.approx([0.2, -0.1])
+    assert len(first["weights"]) == 4 + 3 + 10 + 5 + 5 + 2 + 2 + 2  # Half of each stage's steps.
+    assert first == second
+    assert not (tmp_path / "work1").exists()
+    assert len(MacLaSa.from_pretrained(tmp_path / "work0" / "checkpoint").generate(seed=0)) == 1
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -130,6 +213,14 @@ def test_a_bad_recipe_or_corpus_is_refused_before_training(
 ):
     with pytest.raises(DataError, match=message):
         Pipeline(recipe_with(old, new), tmp_path, CPU)
+
+
+def test_half_precision_is_refused(cli, tiny_assets, tmp_path, monkeypatch):
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
+    _, _, error = cli(
+        "train", tiny_assets / "recipe.toml", "--data", tiny_assets, "--work", tmp_path
+    )
+    assert "must be bf16 or no, not fp16" in error
 
 
 def test_the_shipped_recipe_describes_the_shipped_checkpoint(monkeypatch):
