@@ -164,6 +164,7 @@ class Publication:
     revision: str | None
     """The checkpoint's commit, to which the Space is pinned; None after a dry run."""
 
+    private: bool
     space_id: str | None
     files: dict[str, int]
     space_files: dict[str, int]

@@ -23,6 +23,7 @@ VIEWS = {
     "map": (["Map", "Sample"], "Good sport", ".readings .chart"),
     "blend": (["Map", "Blend"], "Defeat to discovery", "text=From one to the other"),
     "track": (["Map", "Ladder"], "A match", "text=The ladder, by level"),
+    "teach": (["Teach"], "Cooking or travel", ".aspect"),
     "axis": (["Axis"], None, ".axis .point"),
     "about": (["About"], None, ".diagram"),
 }
@@ -58,6 +59,7 @@ def main() -> None:
             page = browser.new_page(viewport={"width": width, "height": 720})
             page.on("pageerror", print)
             page.goto(f"{app.local_url}?__theme={theme}")
+            page.locator(".ladder .text").wait_for(timeout=180_000)
             for view in VIEWS if args.review else README_VIEWS:
                 name = f"{view}-{theme}-{width}.png" if args.review else f"{view}.png"
                 photograph(page, view, (args.review or ASSETS) / name)

@@ -8,6 +8,8 @@ from hypothesis import settings
 from maclasa import MacLaSa
 from maclasa.checkpoint.store import write_checkpoint
 from maclasa.cli import main
+from maclasa.models.writer import Writer
+from maclasa.specs import Backbone
 from maclasa.training.pipeline import Pipeline
 from maclasa.training.recipe import read_recipe
 
@@ -48,3 +50,24 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(params=["llama", "gpt2"])
+def writer(request, tiny_assets):
+    """A tiny writer with random adapters."""
+    torch.manual_seed(0)
+    writer = Writer(Backbone(name=str(tiny_assets / request.param), lora_rank=2), latent_size=4)
+    for parameter in writer.parameters():
+        if parameter.requires_grad:
+            torch.nn.init.normal_(parameter, std=0.5)
+    return writer
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_export_cache(tmp_path_factory):
+    """Exports of tiny writers must not pile up in the user's cache."""
+    folder = tmp_path_factory.mktemp("assets")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_ASSETS_CACHE", str(folder))
+        patch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", str(folder))
+        yield

@@ -47,6 +47,7 @@ def blank(browser, url):
 @pytest.fixture
 def page(blank, url):
     blank.goto(url)
+    blank.locator(".ladder .text").wait_for(timeout=180_000)
     return blank
 
 
@@ -125,10 +126,7 @@ def test_the_slider_explains_bad_input_and_keeps_markup_as_text(page):
 def test_a_visitor_gets_negative_sports_texts_with_probabilities(page, shipped):
     open_tab(page, "Write")
     for aspect, label in (("Sentiment", "negative"), ("Topic", "sports")):
-        page.get_by_role("listbox", name=aspect).or_(
-            page.get_by_role("combobox", name=aspect)
-        ).click()
-        page.get_by_role("option", name=label).click()
+        choose(page, aspect, label)
     page.get_by_role("button", name="Expert settings").click()
     submit(page, "Write", Seed="7")
     expect(page.locator(".sample")).to_have_count(4)
@@ -205,11 +203,59 @@ def test_one_click_draws_a_track(page, tab, example, headings):
     expect(page.locator(".map .js-line").first).to_be_attached()
 
 
+def choose(page, aspect, label):
+    page.get_by_label(aspect, exact=True).locator("visible=true").click()
+    page.get_by_role("option", name=label).click()
+
+
+def test_a_visitor_teaches_an_aspect_uses_it_and_brings_it_back(page, browser, url, tmp_path):
+    open_tab(page, "Teach")
+    submit(page, "Cooking or travel")
+    expect(page.locator(".aspect")).to_contain_text("Learned 'subject'")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download subject").click()
+    download.value.save_as(tmp_path / "mine.jsonl")
+    open_tab(page, "Write")
+    choose(page, "Subject", "cooking")
+    submit(page, "Write")
+    expect(page.locator(".sample").first).to_contain_text("cooking")
+    open_tab(page, "Map")
+    expect(page.locator(".map .legend")).to_contain_text("travel")
+
+    other = browser.new_page()
+    other.goto(url)
+    open_tab(other, "Write")
+    expect(other.get_by_label("Topic", exact=True)).to_be_visible()
+    expect(other.get_by_label("Subject", exact=True)).to_have_count(0)
+    open_tab(other, "Teach")
+    other.get_by_label("Or load a file").set_input_files(tmp_path / "mine.jsonl")
+    expect(other.locator(".aspect")).to_contain_text("Learned 'subject'")
+    other.get_by_role("button", name="Forget subject").click()
+    expect(other.locator(".aspect")).to_have_count(0)
+    other.close()
+
+
+def test_teaching_explains_bad_input_and_keeps_markup_as_text(page, tmp_path):
+    open_tab(page, "Teach")
+    submit(page, "Teach", **{"Aspect's name": "<i>x</i>", "Label 1": "a", "Examples 1": "One."})
+    expect(page.locator(".lessons .refusal")).to_contain_text("from 2 to 50 labels")
+    file = tmp_path / "mine.csv"
+    file.write_text("sentence,label\nHello,a\n")
+    page.get_by_label("Or load a file").set_input_files(file)
+    expect(page.locator(".lessons .refusal")).to_contain_text("mine.csv has no column 'text'")
+    file.write_text("Text;Label\n" + "".join(f"Text {n};<b>${{6*7}}{n % 2}\n" for n in range(8)))
+    page.get_by_label("Or load a file").set_input_files(file)
+    expect(page.locator(".aspect")).to_contain_text("'<i>x</i>' cannot be told apart")
+    expect(page.locator(".aspect")).to_contain_text("<b>${6*7}0")
+    assert page.locator(".lessons :is(b, i)").count() == 0
+
+
 def test_no_tab_is_wider_than_a_phone(page):
     page.set_viewport_size({"width": 390, "height": 800})
     tabs = {
         "Write": ".empty",
         "Map": ".point",
+        "Teach": ".lessons .empty",
         "Axis": ".axis .point",
         "About": ".diagram",
         "Rewrite": ".origin",

@@ -7,10 +7,11 @@ import torch
 
 from maclasa.data.rows import to_jsonl
 from maclasa.evaluation import judges
+from maclasa.evaluation.aspects import score_aspects
 from maclasa.evaluation.axis import score_axis
 from maclasa.evaluation.judges import Verdict
 from maclasa.evaluation.ladders import score_ladders
-from maclasa.evaluation.outputs import Output, generate_outputs, read_outputs
+from maclasa.evaluation.outputs import Output, read_outputs, write_grid
 from maclasa.evaluation.report import distinct, summarise
 from maclasa.specs import Pretrained
 
@@ -52,8 +53,8 @@ def test_distinct_is_measured_in_groups_of_fifteen_that_mix_the_prompts():
 
 
 def test_the_grid_has_every_pair_for_every_prompt(tiny_model):
-    outputs = generate_outputs(tiny_model, ["A", ""], 2, 0, {"verify": False})
-    assert len({(output.prompt, output.sentiment, output.topic) for output in outputs}) == 16
+    outputs = write_grid(tiny_model, ["sentiment", "topic"], ["A", ""], 2, 0, {"verify": False})
+    assert len({(output.prompt, *output.asked.values()) for output in outputs}) == 16
     assert len({output.text for output in outputs}) == 32
 
 
@@ -134,3 +135,10 @@ def test_the_axis_report_finds_a_leak():
     assert clean.next_accuracy.percent < 60
     features[:, 1] -= 10 * positive
     assert score_axis(features, positive).next_correlation > 0.9
+
+
+def test_a_text_is_right_only_if_every_requested_label_is():
+    asked = [{"tone": "calm", "pet": "cat"}, {"tone": "calm", "pet": "dog"}]
+    report = score_aspects(asked, [{"tone": "calm", "pet": "cat", "other": "x"}] * 2)
+    assert (report.all_right.percent, report.aspects) == (50, {"tone": 100, "pet": 50})
+    assert report.labels == {"pet: cat": 100, "pet: dog": 0, "tone: calm": 100}

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from maclasa import InputError, MacLaSaError, generation, options
-from maclasa.models.decoding import Decoder, Draft
+from maclasa.decoding.decoder import Decoder, Draft
 
 WANTED = {"sentiment": "negative", "topic": "sports"}
 
@@ -106,7 +106,7 @@ def script(monkeypatch):
 
 
 def test_verify_redraws_misses(tiny_model, script):
-    script(*["We lose."] * generation.DRAFTS_PER_TEXT, "We win.")
+    script(*["We lose."] * (1 + generation.SPARE_DRAFTS), "We win.")
     assert texts(tiny_model.generate({"sentiment": "positive"})) == ["We win."]
 
 

@@ -77,17 +77,22 @@ def test_a_linear_energy_shifts_the_gaussian_by_its_slope(method, generator):
         start = gaussian(4000, generator)
         draws = run_langevin(lambda z: -z @ slope, start, generator, step_size=0.05)
     else:
-        draws = draw_conditioned(gaussian, lambda z: -z @ slope, 4000, generator)
+        proposals = gaussian(100_000, generator), torch.zeros(100_000)
+        draws = draw_conditioned(*proposals, lambda z: -z @ slope, 4000, generator)
     torch.testing.assert_close(draws.mean(0), slope, atol=0.1, rtol=0)
     torch.testing.assert_close(draws.std(0), torch.ones(3), atol=0.1, rtol=0)
 
 
-def test_mixture_draws_have_each_components_share_and_covariance(generator):
+@pytest.mark.parametrize("weighted", [False, True])
+def test_mixture_draws_have_each_components_share_and_covariance(generator, weighted):
     priors = Priors(SHAPE)
     priors.shares = torch.tensor([0.25, 0.75])
     priors.means[1, 0] = 50
     priors.scales[1, 2, 1] = 1
     draws = priors.mixture(8000, generator)
+    if weighted:
+        proposals = priors.weighted_draws(50_000, generator)
+        draws = draw_conditioned(*proposals, lambda z: 0 * z[:, 0], 8000, generator)
     far = draws[draws[:, 0] > 25]
     assert len(far) / len(draws) == pytest.approx(0.75, abs=0.02)
     torch.testing.assert_close(far.T.cov(), priors.scales[1] @ priors.scales[1].T, atol=0.1, rtol=0)

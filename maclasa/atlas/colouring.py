@@ -29,6 +29,8 @@ def colour(networks: Networks, layout: Layout) -> Map:
 def axis_views(networks: Networks, layout: Layout) -> tuple[AxisView, AxisView]:
     latents = layout.latents.to(networks.device)
     positive = networks.classifiers(latents, SENTIMENT)[:, -1].exp()
+    if torch.corrcoef(torch.stack([positive, networks.flow.levels(latents)]))[0, 1] < 0:
+        positive = 1 - positive  # A user's own labels may come in any order.
 
     def view(values: Tensor) -> AxisView:
         correlations = torch.corrcoef(torch.cat([values.T, positive[None]]))[-1, :-1].abs()

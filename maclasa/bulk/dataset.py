@@ -1,6 +1,7 @@
 """A balanced, deduplicated data set of generated texts."""
 
 import hashlib
+import json
 import math
 import random
 import re
@@ -59,16 +60,17 @@ def check_plan(plan: Plan) -> None:
         raise InputError(f"These columns would share a name: {', '.join(plan.columns)}.")
 
 
-def check_shards(plan: Plan, checkpoint: str, files: Iterable[Path]) -> None:
+def check_shards(settings: Mapping[str, Any], files: Iterable[Path]) -> None:
+    """They must have been written with these settings, or the merged record would be untrue."""
     for file in files:
-        settings = read_record(file)["settings"]
         if not file.is_file():
             raise DataError(f"{file} is missing or unfinished.")
-        if (
-            list(settings.get("labels", ())) != list(plan.labels)
-            or settings["checkpoint"] != checkpoint
-        ):
-            raise DataError(f"{file} was written with other aspects or another checkpoint.")
+        theirs = read_record(file)["settings"]
+        for name, value in settings.items():
+            if json.dumps(theirs.get(name)) != json.dumps(value):
+                raise DataError(
+                    f"{file} was written with {name} = {theirs.get(name)}, not {value}."
+                )
 
 
 def write_dataset(model: "MacLaSa", plan: Plan, job: Job, shards: Sequence[Path] = ()) -> None:

@@ -76,7 +76,7 @@ class Job:
             with lock:
                 self._take_stock()
                 if not self.rows:
-                    self._save_record()
+                    self._save_record(self.partial)
                 with (
                     self.partial.open("ab") as self._file,
                     tqdm(total=total, initial=self.rows, unit=" rows", mininterval=1) as self._bar,
@@ -85,8 +85,9 @@ class Job:
                     if not self._bytes:
                         self._write(self.format.header())
                     yield
-                    self._save_record()
+                self._save_record(self.output)
                 self.partial.replace(self.output)
+                record_path(self.partial).unlink()
             Path(lock.lock_file).unlink(missing_ok=True)
         except Timeout as error:
             raise InputError(f"Another run is writing {self.output}.") from error
@@ -96,25 +97,26 @@ class Job:
     def append(self, records: Sequence[Mapping[str, Any]]) -> None:
         self._write(self.format.encode(records))
         self.rows += len(records)
-        self._save_record()
+        self._save_record(self.partial)
         self._bar.update(len(records))
 
     def _take_stock(self) -> None:
         self.rows = self._bytes = 0
         if self.output.exists() and not self._overwrite:
             raise InputError(f"{self.output} exists already. Choose another name, or --overwrite.")
-        if not self.partial.exists():
-            return
         try:
-            self.rows, self._bytes = self._progress()
+            if record_path(self.output).exists():
+                read_record(self.output)  # Someone else's file of that name must stay.
+            if self.partial.exists():
+                self.rows, self._bytes = self._progress()
         except DataError as error:
             if not self._overwrite:
                 raise DataError(f"{error} Pass --overwrite to start again.") from error
 
     def _progress(self) -> tuple[int, int]:
-        record = read_record(self.output)
+        record = read_record(self.partial)
         for name, value in self._settings.items():
-            if (earlier := record["settings"].get(name)) != value:
+            if json.dumps(earlier := record["settings"].get(name)) != json.dumps(value):
                 raise DataError(f"{self.partial} was begun with {name} = {earlier}, not {value}.")
         if self.partial.stat().st_size < record["bytes"]:
             raise DataError(f"{self.partial} has been cut short.")
@@ -126,6 +128,6 @@ class Job:
         os.fsync(self._file.fileno())
         self._bytes += len(content)
 
-    def _save_record(self) -> None:
+    def _save_record(self, file: Path) -> None:
         record = {"settings": self._settings, "rows": self.rows, "bytes": self._bytes}
-        write_atomically(record_path(self.output), f"{json.dumps(record, indent=2)}\n".encode())
+        write_atomically(record_path(file), f"{json.dumps(record, indent=2)}\n".encode())

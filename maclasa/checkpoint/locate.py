@@ -39,9 +39,11 @@ def _download(repository: str, revision: str | None) -> Path:
                 )
             )
         except Exception as error:  # Network and Hub failures share no narrower base.
-            raise CheckpointError(
-                f"{repository} is not a folder, and {_cause(error, name, revision)}"
-            ) from error
+            cause = _cause(error, name, revision)
+            if again:
+                cause = f"its {name} is damaged in the cache, and cannot be downloaded again."
+            # Not chained, since the first error may quote the token.
+            raise CheckpointError(f"{repository} is not a folder, and {cause}") from None
 
     path = fetch(MANIFEST_NAME, revision)
     commit = path.parent.name  # The cache names the folder after it.
@@ -64,7 +66,14 @@ def _cause(error: Exception, name: str, revision: str | None) -> str:
     if isinstance(error, errors.RevisionNotFoundError):
         return f"on the Hub it has no revision {revision}."
     if isinstance(error, errors.LocalEntryNotFoundError):
-        return f"the Hub cannot be reached, and {name} is not in the cache."
+        return f"the Hub cannot be reached or refuses, and {name} is not in the cache."
     if isinstance(error, errors.EntryNotFoundError):
         return f"on the Hub it has no {name}."
-    return f"the download of its {name} broke: {one_line(error)}"
+    return f"the download of its {name} broke: {hub_cause(error, huggingface_hub.get_token())}."
+
+
+def hub_cause(error: BaseException, token: str | None) -> str:
+    """The Hub's own reason if it gave one, in one line and without the token."""
+    reasons = (getattr(each, "server_message", None) for each in (error, error.__cause__))
+    cause = next(filter(None, reasons), one_line(error))
+    return " ".join((cause.replace(token, "[token]") if token else cause).split()).rstrip(".")

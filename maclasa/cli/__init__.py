@@ -7,7 +7,18 @@ import sys
 from collections.abc import Sequence
 
 from maclasa import __version__
-from maclasa.cli import dataset, evaluate, generate, map, publish, rewrite, serve, teach, train
+from maclasa.cli import (
+    bench,
+    dataset,
+    evaluate,
+    generate,
+    map,
+    publish,
+    rewrite,
+    serve,
+    teach,
+    train,
+)
 from maclasa.errors import MacLaSaError, one_line
 
 
@@ -17,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (generate, rewrite, map, dataset, teach, train, evaluate, serve, publish):
+    for module in (generate, rewrite, map, dataset, teach, train, evaluate, serve, publish, bench):
         module.add_command(commands)
     args = parser.parse_args(argv)
     # These libraries log each retry and each unused tensor; a failure is reported once, below.

@@ -50,8 +50,8 @@ def run(args: Namespace) -> None:
         sampling=shared.sampling(args),
     )
     check_plan(plan)
-    check_shards(plan, shared.manifest(args).digest, args.merge)
     settings = {"labels": plan.labels, "rows": plan.rows, "prompt": plan.prompt, **plan.sampling}
+    check_shards(settings | {"checkpoint": shared.manifest(args).digest}, args.merge)
     merged = [file.name for file in args.merge]
     job = shared.bulk_job(args, plan.columns, settings | {"seed": plan.seed, "merged": merged})
     write_dataset(shared.load_model(args), plan, job, args.merge)

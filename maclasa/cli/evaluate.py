@@ -15,7 +15,7 @@ from maclasa.data.rows import to_jsonl
 from maclasa.errors import InputError
 from maclasa.evaluation import outputs
 
-_TASKS = ("generation", "transfer", "ladder", "cause", "axis", "placing")
+_TASKS = ("generation", "aspects", "taught", "transfer", "ladder", "cause", "axis", "placing")
 
 
 def add_command(commands: shared.Commands) -> None:
@@ -25,6 +25,11 @@ def add_command(commands: shared.Commands) -> None:
     )
     parser.add_argument(
         "--task", type=str.lower, choices=_TASKS, default="generation", help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--aspect",
+        action="append",
+        help="for the task aspects; repeatable (default: sentiment, topic and formality)",
     )
     parser.add_argument(
         "--prompt",
@@ -56,10 +61,12 @@ def _generation(args: Namespace) -> Any:
     if args.file:
         texts = outputs.read_outputs(args.file)
     else:
-        prompts = [options.prompt(prompt) for prompt in args.prompt or outputs.STANDARD_PROMPTS]
-        count, settings = options.count(args.count), shared.sampling(args)
+        prompts, count, settings = _grid(args)
         model = shared.load_model(args)
-        texts = outputs.generate_outputs(model, prompts, count, args.seed, settings)
+        grid = outputs.write_grid(
+            model, ["sentiment", "topic"], prompts, count, args.seed, settings
+        )
+        texts = [outputs.Output(text, prompt, **asked) for text, prompt, asked in grid]
         _save(args.save, (asdict(text) for text in texts))
 
     from maclasa.evaluation.judges import judge
@@ -70,18 +77,30 @@ def _generation(args: Namespace) -> Any:
 
 
 def _other_task(args: Namespace) -> Any:
-    if args.prompt:
-        raise InputError("--prompt applies only to the task generation.")
+    if args.prompt and args.task not in ("aspects", "taught"):
+        raise InputError("--prompt applies only to the tasks that write new texts.")
+    if args.file and args.task == "aspects":
+        raise InputError("The task aspects takes no file.")
     if not args.file and args.task in ("transfer", "axis", "placing"):
         raise InputError(f"The task {args.task} needs a file of labelled texts.")
     seed = options.seed(args.seed)
+    prompts, count, settings = _grid(args)
 
-    from maclasa.evaluation import ladders, tasks
+    from maclasa.evaluation import aspects, ladders, tasks
     from maclasa.models.devices import pick_device
 
     load, save = partial(shared.load_model, args), partial(_save, args.save)
-    bench = tasks.Bench(load, pick_device(args.device), seed, save)
-    return getattr(tasks, f"{args.task}_task")(bench, args.file or ladders.SENTENCES_FILE)
+    write = partial(outputs.write_grid, prompts=prompts, n=count, seed=seed, settings=settings)
+    bench = tasks.Bench(load, pick_device(args.device), seed, save, write)
+    if args.task == "aspects":
+        return tasks.aspects_task(bench, args.aspect or ["sentiment", "topic", "formality"])
+    default = aspects.TAUGHT_FILE if args.task == "taught" else ladders.SENTENCES_FILE
+    return getattr(tasks, f"{args.task}_task")(bench, args.file or default)
+
+
+def _grid(args: Namespace) -> tuple[list[str], int, dict[str, Any]]:
+    prompts = [options.prompt(prompt) for prompt in args.prompt or outputs.STANDARD_PROMPTS]
+    return prompts, options.count(args.count), shared.sampling(args)
 
 
 def _save(path: Path | None, records: Iterable[Mapping[str, Any]]) -> None:

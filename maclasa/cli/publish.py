@@ -1,6 +1,7 @@
 """maclasa publish"""
 
 from argparse import Namespace
+from pathlib import Path
 
 from maclasa.cli import shared
 
@@ -29,8 +30,13 @@ def run(args: Namespace) -> None:
     settings = {
         name: getattr(args, name) for name in ("private", "hardware", "overwrite", "dry_run")
     }
-    print(publish(checkpoint, args.repository, args.space or not args.no_space, **settings))
+    result = publish(checkpoint, args.repository, args.space or not args.no_space, **settings)
+    print(result)
     if taught := checkpoint.manifest.taught:
         print(f"The checkpoint includes the examples of: {', '.join(taught)}.")
-    if args.private and not args.no_space:
+    if local := [
+        b.name for b in checkpoint.manifest.architecture.backbones if Path(b.name).is_dir()
+    ]:
+        print(f"The backbone {local[0]} is a folder here, so other machines cannot load it.")
+    if result.private and result.space_id:
         print("To read a private checkpoint, the Space needs a secret named HF_TOKEN. Add one.")

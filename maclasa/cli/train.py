@@ -1,6 +1,7 @@
 """maclasa train"""
 
 import logging
+import os
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +30,7 @@ def add_command(commands: shared.Commands) -> None:
         help="a table's column of labels; repeatable (default: each that looks like one)",
     )
     parser.add_argument(
-        "--steps", type=int, help="the writer's steps on a table (default: 2 passes)"
+        "--steps", type=int, help="each long stage's steps on a table (default: 2 passes)"
     )
     parser.add_argument(
         "--data", type=Path, default=Path("data"), help="a recipe's {data} (default: data)"
@@ -52,11 +53,13 @@ def add_command(commands: shared.Commands) -> None:
 
 
 def run(args: Namespace) -> None:
-    logging.getLogger("maclasa").setLevel(logging.INFO)
-    recipe = _recipe(args) if args.source.suffix.lower() == ".toml" else _table_recipe(args)
+    is_first = os.environ.get("RANK", "0") == "0"  # Launchers set it.
+    logging.getLogger("maclasa").setLevel(logging.INFO if is_first else logging.ERROR)
+    is_table = args.source.suffix.lower() != ".toml"
+    recipe = _table_recipe(args) if is_table else _recipe(args)
     work = args.work or Path("runs") / args.source.stem
     output = args.output or work / "checkpoint"
-    if args.output:
+    if args.output or is_table:  # A recipe's own work folder is kept up to date, as its stages are.
         shared.check_new_checkpoint(output, args.overwrite)
 
     import torch
@@ -74,8 +77,6 @@ def run(args: Namespace) -> None:
     torch.set_flush_denormal(True)
     try:
         with cluster.joined(args.device) as device, logging_redirect_tqdm():
-            if not cluster.is_first():
-                logging.getLogger("maclasa").setLevel(logging.ERROR)
             checkpoint = Pipeline(recipe, work, device, base).run()
             if cluster.is_first():
                 write_checkpoint(checkpoint, output)

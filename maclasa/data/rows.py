@@ -1,7 +1,9 @@
 """Rows of text from JSON Lines files and Hub data sets."""
 
+import csv
 import gzip
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from maclasa.errors import DataError, InputError, one_line
+
+csv.field_size_limit(10_000_000)  # A cell that is only passed on may be a whole document.
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,8 @@ class Row:
     def label(self, key: str) -> str:
         """Like `string`, for a value that JSON may hold as a number or a boolean."""
         value = self.get(key)
-        return (
-            json.dumps(value).removesuffix(".0")
-            if isinstance(value, int | float)
-            else self.string(key)
-        )
+        written = json.dumps(value) if isinstance(value, int | float) else self.string(key)
+        return re.sub(r"^(-?\d+)\.0$", r"\1", written)  # As pandas saves a column with gaps.
 
     def strings(self, key: str, fewest: int) -> list[str]:
         texts = self.get(key) or []
@@ -121,4 +122,5 @@ def read_hub_dataset(name: str, subset: str | None, split: str) -> Iterator[Row]
 
 
 def to_jsonl(records: Iterable[Mapping[str, Any]]) -> bytes:
-    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    return lines.encode(errors="replace")  # JSON can hold half an emoji, and UTF-8 cannot.

@@ -38,7 +38,7 @@ class TableFormat:
         csv.writer(lines, delimiter=self.separator).writerows(
             [_cell(record.get(name)) for name in self.columns] for record in records
         )
-        return lines.getvalue().encode()
+        return lines.getvalue().encode(errors="replace")
 
     def read_back(self, path: Path) -> Iterator[dict[str, Any]]:
         """The records of a file in this format, with no apostrophe in front of their texts."""

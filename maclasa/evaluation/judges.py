@@ -1,6 +1,6 @@
 """The judges. They run in float32, one at a time, so that only one is ever in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,14 @@ FLUENCY_JUDGE = Pretrained(
 NAME_JUDGE = Pretrained(
     name="dslim/bert-base-NER", revision="d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
 )
+ENTAILMENT_JUDGE = Pretrained(
+    name="facebook/bart-large-mnli", revision="d7645e127eaf1aefc7862fd59a17a5aa8558b8ce"
+)
+PROBE_LABELS = {
+    "topic": TOPICS,
+    "formality": ("informal", "formal"),  # Below and above a rating of 0.
+    "emotion": ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise"),
+}
 PROBES_FILE = Path(__file__).with_name("probes.safetensors")
 _MAX_TOKENS = 512
 
@@ -83,10 +91,41 @@ def embeddings(texts: Sequence[str], device: torch.device) -> Tensor:
 
 
 def topics_and_valences(texts: Sequence[str], device: torch.device) -> list[tuple[str, float]]:
-    probes, embedded = safetensors.torch.load_file(PROBES_FILE), embeddings(texts, device)
-    topics = linear(embedded, probes["topic.weight"], probes["topic.bias"]).argmax(-1)
-    valences = linear(embedded, probes["valence.weight"], probes["valence.bias"])[:, 0]
-    return list(zip((TOPICS[index] for index in topics.tolist()), valences.tolist(), strict=True))
+    embedded = embeddings(texts, device)
+    valences = _probe("valence", embedded)[:, 0].tolist()
+    return list(zip(_probed_labels("topic", embedded), valences, strict=True))
+
+
+def labels(texts: Sequence[str], device: torch.device) -> list[dict[str, str]]:
+    """Each text's label in each of the shipped aspects."""
+    embedded = embeddings(texts, device)
+    columns = {name: _probed_labels(name, embedded) for name in PROBE_LABELS}
+    columns["sentiment"] = sentiments(texts, device)
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+@torch.no_grad()
+def likeliest(
+    texts: Sequence[str], hypotheses: Sequence[Mapping[str, str]], device: torch.device
+) -> list[str]:
+    """Zero-shot: of each text's labels, the one whose hypothesis it entails most."""
+    model, tokenizer = load_pretrained(AutoModelForSequenceClassification, ENTAILMENT_JUDGE)
+    entailment, found = model.to(device).config.label2id["entailment"], []
+    for text, claims in zip(tqdm(texts, leave=False, disable=None), hypotheses, strict=True):
+        pairs = _tokenize(tokenizer, [(text, claim) for claim in claims.values()], device)
+        found.append(list(claims)[model(**pairs).logits[:, entailment].argmax()])
+    return found
+
+
+def _probe(name: str, embedded: Tensor) -> Tensor:
+    probes = safetensors.torch.load_file(PROBES_FILE)
+    return linear(embedded, probes[f"{name}.weight"], probes[f"{name}.bias"])
+
+
+def _probed_labels(name: str, embedded: Tensor) -> list[str]:
+    scores = _probe(name, embedded)
+    indices = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(-1)
+    return [PROBE_LABELS[name][index] for index in indices.tolist()]
 
 
 @torch.no_grad()
@@ -111,7 +150,7 @@ def names(texts: Sequence[str], device: torch.device) -> list[set[str]]:
     return NameFinder(NAME_JUDGE, device, torch.float32).find(texts)
 
 
-def _tokenize(tokenizer: Any, texts: list[str], device: torch.device) -> BatchEncoding:
+def _tokenize(tokenizer: Any, texts: list[Any], device: torch.device) -> BatchEncoding:
     batch = tokenizer(texts, padding=True, return_tensors="pt", verbose=False)
     if batch["input_ids"].shape[1] > _MAX_TOKENS:
         longest = texts[int(batch["attention_mask"].sum(1).argmax())]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -15,6 +15,7 @@ from maclasa.data.rows import Row, read_rows
 if TYPE_CHECKING:
     from maclasa.model import MacLaSa
 
+Attributes = dict[str, str]
 SENTIMENTS = ("negative", "positive")
 TOPICS = ("world", "sports", "business", "scitech")
 # The prompts of Dathathri et al. (2020), on which the field reports.
@@ -47,19 +48,29 @@ class Output:
     topic: str
 
 
-def generate_outputs(
-    model: "MacLaSa", prompts: Sequence[str], n: int, seed: int, settings: Mapping[str, Any]
-) -> list[Output]:
-    seeds = random.Random(seed)
-    outputs = []
-    grid = list(product(SENTIMENTS, TOPICS, prompts))
-    for sentiment, topic, prompt in tqdm(grid, desc="writing", leave=False, disable=None):
-        attributes = {"sentiment": sentiment, "topic": topic}
-        samples = model.generate(
-            attributes, prompt, n, seeds.randrange(options.MAX_SEED), **settings
-        )
-        outputs += [Output(sample.text, prompt, sentiment, topic) for sample in samples]
-    return outputs
+class Written(NamedTuple):
+    text: str
+    prompt: str
+    asked: Attributes
+
+
+def write_grid(
+    model: "MacLaSa",
+    aspects: Sequence[str],
+    prompts: Sequence[str],
+    n: int,
+    seed: int,
+    settings: Mapping[str, Any],
+) -> list[Written]:
+    """n texts for each prompt and each combination of the aspects' labels."""
+    aspects = [options.one_of(name, model.aspects, "aspect") for name in aspects]
+    seeds, written = random.Random(seed), []
+    grid = list(product(*(model.aspects[name] for name in aspects), prompts))
+    for *labels, prompt in tqdm(grid, desc="writing", leave=False, disable=None):
+        asked = dict(zip(aspects, labels, strict=True))
+        samples = model.generate(asked, prompt, n, seeds.randrange(options.MAX_SEED), **settings)
+        written += [Written(sample.text, prompt, asked) for sample in samples]
+    return written
 
 
 def read_outputs(path: Path) -> list[Output]:

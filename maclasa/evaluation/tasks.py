@@ -1,7 +1,7 @@
-"""The slider's and the map's evaluations. Each reads its file before the model loads."""
+"""Every evaluation but the standard grid's. Each reads its file before the model loads."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,13 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from maclasa import options
 from maclasa.data.rows import read_rows
 from maclasa.errors import DataError, UnchangedWarning
-from maclasa.evaluation import axis, ladders, placing, transfer
-from maclasa.evaluation.outputs import checked_text, checked_topic
+from maclasa.evaluation import aspects, axis, judges, ladders, placing, transfer
+from maclasa.evaluation.outputs import Written, checked_text, checked_topic
 from maclasa.model import MacLaSa
+from maclasa.options import SENTIMENT
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,28 @@ class Bench:
     device: torch.device
     seed: int
     save: Callable[[Iterable[Mapping[str, Any]]], None]
+    # Writes a grid of texts over the aspects that it is given.
+    write: Callable[[MacLaSa, Sequence[str]], list[Written]]
+
+
+def aspects_task(bench: Bench, names: Sequence[str]) -> aspects.AspectsReport:
+    judged = [options.one_of(name, [SENTIMENT, *judges.PROBE_LABELS], "aspect") for name in names]
+    texts, _, asked = zip(*bench.write(bench.load_model(), judged), strict=True)
+    bench.save({"text": text} | wanted for text, wanted in zip(texts, asked, strict=True))
+    return aspects.score_aspects(asked, judges.labels(texts, bench.device))
+
+
+def taught_task(bench: Bench, path: Path) -> aspects.AspectsReport:
+    """Each aspect of the file is taught, and asked for together with each sentiment."""
+    lessons, model, written = aspects.read_lessons(path), bench.load_model(), []
+    for name, lesson in lessons.items():
+        model.add_aspect(name, lesson.examples)
+        written += [(name, *each) for each in bench.write(model, [name, SENTIMENT])]
+    names, texts, _, asked = zip(*written, strict=True)
+    bench.save({"text": text} | wanted for text, wanted in zip(texts, asked, strict=True))
+    labels = judges.likeliest(texts, [lessons[name].hypotheses for name in names], bench.device)
+    verdicts = zip(names, labels, judges.sentiments(texts, bench.device), strict=True)
+    return aspects.score_aspects(asked, [{n: label, SENTIMENT: s} for n, label, s in verdicts])
 
 
 def transfer_task(bench: Bench, path: Path) -> transfer.TransferReport:

@@ -16,15 +16,15 @@ from huggingface_hub import (
 
 from maclasa import __version__, options
 from maclasa.bundled import bundled
-from maclasa.checkpoint.locate import HUB_ID
+from maclasa.checkpoint.locate import HUB_ID, hub_cause
 from maclasa.checkpoint.manifest import MANIFEST_NAME
 from maclasa.checkpoint.store import Checkpoint
-from maclasa.errors import CheckpointError, InputError, one_line
+from maclasa.errors import CheckpointError, InputError
 from maclasa.publishing.card import model_card
 from maclasa.publishing.space import space_files
 from maclasa.types import Publication
 
-_CREATED_BY_THE_HUB = {".gitattributes", "README.md"}
+_CREATED_BY_THE_HUB = {"model": {".gitattributes"}, "space": {".gitattributes", "README.md"}}
 
 
 @dataclass(frozen=True)
@@ -64,19 +64,18 @@ def publish(
 
     revision = None
     if not dry_run:
-        token = token or get_token()
-        if not token:
-            raise InputError("Publishing needs a token: run `hf auth login`, or set HF_TOKEN.")
-        hub = _Hub(token.strip(), private, overwrite)
-        revision = hub.commit(model, files, hub.prepare(model))
+        hub = _Hub(_token(token), private, overwrite)
+        # Both are checked before anything goes to either.
+        present, private = hub.prepare(model)
+        in_space = hub.prepare(app, space_sdk="gradio", space_hardware=hardware)[0] if app else []
+        revision = hub.commit(model, files, present)
         if app:
-            present = hub.prepare(app, space_sdk="gradio", space_hardware=hardware)
-            hub.commit(app, app_files(revision), present)
+            hub.commit(app, app_files(revision), in_space)
     sizes = [
         {name: len(data) for name, data in each.items()}
         for each in (files, app_files(revision or "0" * 40))
     ]
-    return Publication(repo_id, revision, app.name if app else None, *sizes)
+    return Publication(repo_id, revision, private, app.name if app else None, *sizes)
 
 
 class _Hub:
@@ -84,8 +83,8 @@ class _Hub:
         self._api, self._token = HfApi(token=token), token
         self._private, self._overwrite = private, overwrite
 
-    def prepare(self, repository: _Repository, **settings: Any) -> list[str]:
-        """Create the repository, or check that it may be written over. Returns its files."""
+    def prepare(self, repository: _Repository, **settings: Any) -> tuple[list[str], bool]:
+        """Create it, or check that it may be written over. Gives its files, and if it is private."""
         name, kind = repository.name, repository.kind
         with self._reporting(repository):
             self._api.create_repo(
@@ -95,10 +94,10 @@ class _Hub:
         present = [file.rfilename for file in info.siblings or ()]
         if self._private and not info.private:
             raise InputError(f"The {kind} {name} exists and is public, so nothing was sent to it.")
-        foreign = repository.marker not in present and set(present) - _CREATED_BY_THE_HUB
+        foreign = repository.marker not in present and set(present) - _CREATED_BY_THE_HUB[kind]
         if foreign and not self._overwrite:
             raise InputError(f"The {kind} {name} holds other work. Choose another, or overwrite.")
-        return present
+        return present, bool(info.private)
 
     def commit(
         self, repository: _Repository, files: Mapping[str, bytes], present: list[str]
@@ -120,13 +119,19 @@ class _Hub:
         try:
             yield
         except Exception as error:  # Network and Hub failures share no narrower base.
-            cause = getattr(error, "server_message", None) or one_line(error)
-            cause = " ".join(cause.replace(self._token, "[token]").split())
+            cause = hub_cause(error, self._token)
             # Not chained, since the first error may quote the token.
             raise CheckpointError(
-                f"Cannot publish the {repository.kind} {repository.name}: {cause.rstrip('.')}. "
+                f"Cannot publish the {repository.kind} {repository.name}: {cause}. "
                 "It is safe to try again."
             ) from None
+
+
+def _token(given: str | None) -> str:
+    token = (given or get_token() or "").strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise InputError("Publishing needs a valid token: run `hf auth login`, or set HF_TOKEN.")
+    return token
 
 
 def _hub_id(name: object) -> str:

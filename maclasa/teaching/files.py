@@ -10,7 +10,7 @@ from maclasa.specs import Examples
 
 
 def read_aspect(path: Path, column: str | None = None) -> tuple[str, Examples]:
-    """The label column's name, and each label's examples. Labels may differ in letter case."""
+    """The label column's name, and each label's examples. A label keeps its first spelling."""
     rows: list[Row] = []
     for row in read_table(path, "text"):
         if len(rows) == options.MAX_EXAMPLES:
@@ -20,11 +20,12 @@ def read_aspect(path: Path, column: str | None = None) -> tuple[str, Examples]:
         raise DataError(f"{path} has no rows.")
     column = _label_column(path, rows, column)
     examples: Examples = {}
+    spellings: dict[str, str] = {}
     for row in rows:
         with row.naming_place():
             text = options.text(row.string("text"), "The text", options.MAX_EXAMPLE_CHARACTERS)
             label = options.label(row.label(column), "The label")
-        examples.setdefault(label.lower(), []).append(text)
+        examples.setdefault(spellings.setdefault(label.lower(), label), []).append(text)
     return column, examples
 
 

@@ -1,5 +1,6 @@
 """Starting a run from an earlier checkpoint."""
 
+import logging
 from dataclasses import dataclass, field
 
 from maclasa.checkpoint.manifest import PartName, part_names
@@ -8,6 +9,7 @@ from maclasa.errors import DataError
 from maclasa.specs import Aspect, Examples
 from maclasa.training.recipe import Recipe
 
+log = logging.getLogger(__name__)
 # What has to be trained again after a part. Everything depends on the encoder.
 _DEPENDENTS: dict[str, set[str]] = {
     "classifiers": {"priors", "writer", "atlas"},
@@ -35,7 +37,12 @@ def inherit(base: Checkpoint, start: PartName, recipe: Recipe) -> Inheritance:
     kept = [name for name in names if name not in trained and name in base.files]
     aspects = {n: aspect for n, aspect in manifest.aspects.items() if n not in recipe.aspects}
     if start == "encoder":
+        lost = [*aspects, *(["the slider"] if "flow" in base.files and "flow" not in names else [])]
         aspects = {}
+        if lost:
+            log.warning("A new encoder cannot keep: %s.", ", ".join(lost))
+    if "classifiers" in trained and (again := manifest.aspects.keys() & recipe.aspects.keys()):
+        log.info("Replacing the checkpoint's aspects: %s.", ", ".join(sorted(again)))
 
     ours, theirs = (shape.model_dump() for shape in (recipe.architecture, manifest.architecture))
     if "classifiers" in kept:

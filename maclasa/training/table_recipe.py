@@ -107,5 +107,5 @@ def _check(
         if count < options.MIN_EXAMPLES:
             raise DataError(
                 f"{first_places[column, label]}: the {column} {label!r} has too few examples: "
-                f"{count}. Give at least {options.MIN_EXAMPLES}, or mend its spelling."
+                f"{count}. Give at least {options.MIN_EXAMPLES}, mend its spelling, or choose the columns with --label."
             )

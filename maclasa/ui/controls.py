@@ -64,8 +64,7 @@ class Page:
             yield from self.values(action, taught, given, progress)
 
         sent = [self.taught, *inputs] if steered else list(inputs)
-        filled = [fill(button, inputs, values).then for button, values in examples]
-        gr.on([*triggers, *filled], run, sent, output, **HIDDEN)
+        listen(triggers, run, sent, [output], inputs, examples)
 
     def aspect_dropdowns(
         self, extra: Mapping[str, Sequence[tuple[str, str]]] | None = None, **wanted: str
@@ -123,9 +122,20 @@ def example_buttons(cases: Mapping[str, Sequence[Any]]) -> Examples:
         return [(gr.Button(name, size="sm", min_width=0), values) for name, values in cases.items()]
 
 
-def fill(button: gr.Button, inputs: Sequence[Any], values: Sequence[Any]) -> Any:
-    """The event in which a button fills in the inputs, in the browser."""
-    return button.click(None, None, list(inputs), js=f"() => {json.dumps(list(values))}")
+def listen(
+    triggers: Sequence[Any],
+    run: Callable[..., Any],
+    sent: Sequence[Any],
+    outputs: Sequence[Any],
+    fields: Sequence[Any] = (),
+    examples: Examples = (),
+) -> None:
+    """An example's button first fills in `fields`, in the browser. The first output shows progress."""
+    settings = HIDDEN | {"show_progress_on": outputs[0]}
+    gr.on(list(triggers), run, list(sent), list(outputs), **settings)
+    for button, values in examples:
+        filled = button.click(None, None, list(fields), js=f"() => {json.dumps(list(values))}")
+        filled.then(run, list(sent), list(outputs), **settings)
 
 
 def seed_box() -> gr.Textbox:

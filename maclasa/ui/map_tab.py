@@ -33,7 +33,7 @@ def build(page: Page) -> None:
             decode, None, getattr(event, "x", None), getattr(event, "y", None)
         )
 
-    drawing.click(clicked, None, readings, **controls.HIDDEN)
+    controls.listen([drawing.click], clicked, [], [readings])
     merge = "(readings, lessons) => [{...readings, aspects: lessons?.aspects}]"
     gr.on([readings.change, page.lessons.change], None, [readings, page.lessons], drawing, js=merge)
 

@@ -54,7 +54,7 @@ def build(page: Page) -> None:
             button = gr.Button("Teach", variant="primary")
             filled = ["subject", *(part for pair in _EXAMPLE.items() for part in pair)]
             filled += [""] * (1 + len(boxes) - len(filled))
-            ((example, _),) = controls.example_buttons({"Cooking or travel": filled})
+            examples = controls.example_buttons({"Cooking or travel": filled})
         with gr.Column(scale=2, min_width=300):
             page.lessons.render()
 
@@ -77,16 +77,10 @@ def build(page: Page) -> None:
     def forgotten(taught: object, event: gr.EventData) -> list[Any]:
         return respond(forget, taught, getattr(event, "name", None))
 
-    shown = controls.HIDDEN | {"show_progress_on": page.lessons}
-    gr.on(
-        [button.click, controls.fill(example, [name, *boxes], filled).then],
-        typed,
-        [page.taught, name, *boxes],
-        outputs,
-        **shown,
-    )
-    page.lessons.upload(uploaded, [page.taught, name], outputs, **shown)
-    page.lessons.delete(forgotten, page.taught, outputs, **shown)
+    fields = [name, *boxes]
+    controls.listen([button.click], typed, [page.taught, *fields], outputs, fields, examples)
+    controls.listen([page.lessons.upload], uploaded, [page.taught, name], outputs)
+    controls.listen([page.lessons.delete], forgotten, [page.taught], outputs)
 
 
 def panel() -> gr.HTML:

@@ -45,7 +45,9 @@ def choose_drafts(
 
     count = min(_LATENTS_PER_REQUEST, schedule.latents)
     lessons: list[Lesson] = []
-    for model in tqdm(chance.choices(examples, weights, k=schedule.latents // count), leave=False):
+    for model in tqdm(
+        chance.choices(examples, weights, k=-(-schedule.latents // count)), leave=False
+    ):
         attributes = {
             name: networks.aspects[name].labels[shares.index(max(shares))]
             for name, shares in model.labels.items()

@@ -1,0 +1,1 @@
+"""`maclasa bench`: every feature through every interface, and the peers, in one run."""
