@@ -105,6 +105,11 @@ class MacLaSa:
         return copy.copy(self)
 
     @property
+    def digest(self) -> str:
+        """Names the weights and the taught aspects."""
+        return self._checkpoint.manifest.digest
+
+    @property
     def has_slider(self) -> bool:
         """Whether the checkpoint has a flow and an editor, which levels need."""
         return self._networks.has_slider

@@ -164,6 +164,9 @@ def test_what_crosses_the_zerogpu_boundary_survives_pickling(tiny_model, call):
 
 def test_the_app_builds_under_zerogpus_emulated_cuda(tiny_folder):
     code = f"""
+import torch
+torch.version.cuda, torch._C._cuda_init = "13.0", None  # A build for CPUs lacks these.
+torch.cuda._is_in_bad_fork = bool
 import spaces
 from maclasa import MacLaSa
 from maclasa.ui.app import build

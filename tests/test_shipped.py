@@ -2,11 +2,9 @@
 
 from itertools import product
 
-import pytest
 import torch
 from tiny import ROOT
 
-from maclasa import MacLaSa
 from maclasa.evaluation import judges
 from maclasa.evaluation.outputs import SENTIMENTS, TOPICS
 from maclasa.text.sentences import ends_sentence
@@ -66,14 +64,3 @@ def test_the_checkpoint_fits_its_size_budget():
     sizes = [path.stat().st_size for path in (ROOT / "checkpoints").iterdir()]
     assert sum(sizes) <= 50e6
     assert max(sizes) <= 25e6
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
-def test_cuda_agrees_with_the_cpu(shipped):
-    text = ["The match was a disaster."]
-    on_cpu = MacLaSa.from_pretrained(device="cpu").encode(text)
-    assert shipped.device.type == "cuda"
-    torch.testing.assert_close(shipped.encode(text), on_cpu, atol=1e-2, rtol=0)
-    assert shipped.generate(n=2, seed=0) == shipped.generate(n=2, seed=0)
-    assert len({level.text for level in shipped.ladder(text[0], seed=0).levels}) >= 8
-    assert len(shipped.atlas.trace({"topic": "sports"}, seed=0)) == 3

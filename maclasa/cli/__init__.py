@@ -1,6 +1,7 @@
 """The `maclasa` command. Each module adds one subcommand, and imports torch only to run it."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -21,6 +22,8 @@ from maclasa.cli import (
 )
 from maclasa.errors import MacLaSaError, one_line
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # At the default, collecting takes a fifth of start-up.
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
@@ -34,6 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # These libraries log each retry and each unused tensor; a failure is reported once, below.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     logging.basicConfig(format="%(message)s")
     try:
         args.run(args)

@@ -9,6 +9,7 @@ from transformers import AutoModel, Cache
 
 from maclasa.models.backbones import Adapted
 from maclasa.models.latent_bias import accept_latent_biases
+from maclasa.models.shared_reading import share_reading
 from maclasa.specs import Backbone
 
 _HIDDEN_WIDTH = 64
@@ -27,12 +28,12 @@ class Source(NamedTuple):
 class Reading(NamedTuple):
     """Sources as the backbone's encoder saw them."""
 
-    states: Tensor
-    mask: Tensor
-    tokens: Tensor
+    states: Tensor  # (1, places, width): all sources, one after the other.
+    mask: Tensor  # (rows, 1, 1, places): -inf but at the row's own source.
+    tokens: Tensor  # (sources, longest).
 
     def select(self, rows: Tensor) -> "Reading":
-        return Reading(*(field[rows] for field in self))
+        return self._replace(mask=self.mask[rows])
 
 
 class Critique(NamedTuple):
@@ -63,6 +64,8 @@ class Editor(Adapted):
         nn.init.zeros_(self.critic_head.weight)
         self.register_buffer("edit_tokens", torch.zeros(config.vocab_size, dtype=torch.bool))
         accept_latent_biases(self.backbone.decoder)
+        for layer in self.backbone.decoder.layers:
+            share_reading(layer.encoder_attn)
 
     def read(self, sources: Sequence[Source]) -> Reading:
         batch = self.tokenizer(
@@ -82,7 +85,10 @@ class Editor(Adapted):
         embedded = self.backbone.encoder.embed_tokens(tokens)
         embedded = embedded + (self._pad(locks, 0)[..., None] * self.lock_embedding).to(embedded)
         states = self.backbone.encoder(inputs_embeds=embedded, attention_mask=mask)
-        return Reading(states.last_hidden_state, mask, tokens)
+        packed = states.last_hidden_state[mask]
+        foreign = mask.nonzero()[:, 0] != torch.arange(len(sources), device=self.device)[:, None]
+        hidden = packed.new_zeros(foreign.shape).masked_fill(foreign, -torch.inf)
+        return Reading(packed[None], hidden[:, None, None], tokens)
 
     def vocabulary(self, tokens: Tensor) -> Tensor:
         """The sorted ids of the edit tokens and `tokens`: a tenth of the whole, so much faster."""

@@ -18,8 +18,7 @@ LADDER_DRAWS = 96
 REWRITE_DRAWS = 24
 _REDRAWS = 32  # For each goal that the first draws missed.
 _TOLERATED_SHORTFALL = 0.5
-_CPU_BATCH = 192
-_CUDA_BATCH = 2048
+_BATCH = {"cpu": 192, "cuda": 2048}
 
 
 @torch.no_grad()
@@ -77,8 +76,7 @@ def _in_batches(
     networks: Networks, asked: Mapping[Editable, Sequence[float]], generator: torch.Generator
 ) -> Iterator[tuple[Editable, list[Candidate]]]:
     editables = sorted(asked, key=lambda editable: len(editable.sentence.plain))
-    rows = _CUDA_BATCH if networks.device.type == "cuda" else _CPU_BATCH
-    size = rows // max(map(len, asked.values()), default=1)
+    size = _BATCH[networks.device.type] // max(map(len, asked.values()), default=1)
     for start in range(0, len(editables), size):
         batch = {editable: asked[editable] for editable in editables[start : start + size]}
         found = find_candidates(networks, batch, generator)

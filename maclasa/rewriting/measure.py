@@ -10,7 +10,7 @@ from maclasa.models.editor import Source
 from maclasa.models.flow import level_of
 
 _CRITIC_WEIGHT = 0.65  # The critic tells "good" from "superb" better than the axis does.
-_BATCH = 32
+_BATCH = {"cpu": 32, "cuda": 512}
 
 
 class Measure(NamedTuple):
@@ -27,8 +27,9 @@ def measure(
     editor = networks.editor
     order = sorted(range(len(rewrites)), key=lambda row: (rewrites[row][0], len(rewrites[row][1])))
     measures: dict[int, Measure] = {}
-    for start in range(0, len(order), _BATCH):
-        rows = order[start : start + _BATCH]
+    size = _BATCH[networks.device.type]
+    for start in range(0, len(order), size):
+        rows = order[start : start + size]
         texts = [rewrites[row][1] for row in rows]
         used, owners = torch.tensor([rewrites[row][0] for row in rows]).unique(return_inverse=True)
         reading = editor.read([sources[index] for index in used.tolist()]).select(owners)

@@ -11,6 +11,7 @@ from maclasa.types import Level
 from maclasa.ui import controls
 from maclasa.ui.controls import Page
 from maclasa.ui.limits import MAX_PASSAGE_CHARACTERS
+from maclasa.ui.opening import Opening
 from maclasa.ui.service import Update, Value
 
 _EXAMPLES = {
@@ -24,10 +25,13 @@ _EXAMPLES = {
 
 def build(page: Page) -> None:
     opening = next(iter(_EXAMPLES.values()))
+    first = Opening(page.model.digest, lambda: page.service.result(climb, None, opening, "", 0))
     gr.Markdown("Drag the slider from scathing to glowing. Names, numbers and subject stay.")
     with gr.Row():
         with gr.Column(scale=3, min_width=300):
-            ladder = controls.panel("ladder", "chart.js", "ladder.js", min_height=300)
+            ladder = controls.panel(
+                "ladder", "chart.js", "ladder.js", value=first.value, min_height=300
+            )
         with gr.Column(scale=2, min_width=300):
             text = gr.Textbox(opening, label="Your text", lines=4, max_lines=12)
             keep = gr.Textbox(label="Words to keep", placeholder="separated by commas", max_lines=1)
@@ -41,16 +45,8 @@ def build(page: Page) -> None:
     triggers = [button.click, text.submit, keep.submit, seed.submit]
     page.connect(triggers, climb, [text, keep, seed], ladder, examples)
     page.connect([again.click], climb, [text, keep], ladder)
-
-    ready: Value = {}  # The opening ladder. Only the first visitor waits for it.
-
-    def open_page() -> Value:
-        nonlocal ready
-        if "levels" not in ready:
-            ready = page.service.result(climb, None, opening, "", 0)
-        return ready
-
-    page.app.load(open_page, None, ladder, api_visibility="private", concurrency_limit=1)
+    if "levels" not in first.value:
+        page.app.load(first.get, None, ladder, api_visibility="private")
 
 
 def climb(model: MacLaSa, text: str, keep: str, seed: object = None) -> Iterator[Update]:
