@@ -37,7 +37,8 @@ def time_crowd(model_options: Sequence[str], seconds: float) -> Iterator[Timing]
         with watching_memory(server.pid) as memory, ThreadPoolExecutor(VISITORS) as pool:
             waits = [wait for own in pool.map(visit, range(VISITORS)) for wait in own]
         fifth = len(memory) // 5
-        drift = f"{fmean(memory[:fifth]):.2f} GB in the first fifth, {fmean(memory[-fifth:]):.2f} in the last"
+        first, last = fmean(memory[:fifth]), fmean(memory[-fifth:])
+        drift = f"{first:.2f} GB in the first fifth, {last:.2f} in the last"
         yield Timing(f"median wait of {VISITORS} visitors", median(waits), f"{len(waits)} answers")
         yield Timing("95th percentile", quantiles(waits, n=20)[-1], drift)
 

@@ -83,7 +83,8 @@ class _EightBitLinear(nn.Module):
         scales = blocks.abs().amax(-1).clamp(min=1e-12) / 127
         self.codes = nn.Buffer((blocks / scales[..., None]).round_().add_(128).byte().contiguous())
         self.scales, self.bias = nn.Buffer(scales.contiguous()), layer.bias
-        self.outputs, self.inputs = weight.shape
+        self.outputs: int = weight.shape[0]
+        self.inputs: int = weight.shape[1]
 
     def forward(self, inputs: Tensor) -> Tensor:
         product = torch.onnx.ops.symbolic(

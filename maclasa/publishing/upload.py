@@ -84,13 +84,13 @@ class _Hub:
         self._private, self._overwrite = private, overwrite
 
     def prepare(self, repository: _Repository, **settings: Any) -> tuple[list[str], bool]:
-        """Create it, or check that it may be written over. Gives its files, and if it is private."""
+        """Create it, or check that it may be written over. Gives its files and its privacy."""
         name, kind = repository.name, repository.kind
         with self._reporting(repository):
             self._api.create_repo(
                 name, repo_type=kind, private=self._private, exist_ok=True, **settings
             )
-            info = self._api.repo_info(name, repo_type=kind)
+            info: Any = self._api.repo_info(name, repo_type=kind)
         present = [file.rfilename for file in info.siblings or ()]
         if self._private and not info.private:
             raise InputError(f"The {kind} {name} exists and is public, so nothing was sent to it.")

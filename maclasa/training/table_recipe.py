@@ -17,6 +17,7 @@ _PASSES = 2
 _BATCH = 16
 _FEWEST_STEPS, _MOST_STEPS = 30, 2000
 _ATLAS_SIZE = 1000
+_COMPONENTS = 24
 _ENERGY_WEIGHT = 6.0
 
 
@@ -33,10 +34,14 @@ def table_recipe(
     if steps is None:
         steps = min(_MOST_STEPS, max(_FEWEST_STEPS, _PASSES * rows // _BATCH))
     atlas_size = shape.atlas_size and min(shape.atlas_size, _ATLAS_SIZE)
+    smaller = {
+        "atlas_size": atlas_size,
+        "mixture_components": min(shape.mixture_components, _COMPONENTS),
+    }
     schedule = {"steps": steps, "batch_size": _BATCH, "learning_rate": 2e-4}
     return Recipe.model_validate(
         {
-            "architecture": shape.model_dump() | {"atlas_size": atlas_size},
+            "architecture": shape.model_dump() | smaller,
             "aspects": {
                 names[column]: {"labels": sorted(labels), "energy_weight": _ENERGY_WEIGHT}
                 for column, labels in counts.items()
@@ -107,5 +112,6 @@ def _check(
         if count < options.MIN_EXAMPLES:
             raise DataError(
                 f"{first_places[column, label]}: the {column} {label!r} has too few examples: "
-                f"{count}. Give at least {options.MIN_EXAMPLES}, mend its spelling, or choose the columns with --label."
+                f"{count}. Give at least {options.MIN_EXAMPLES}, mend its spelling, "
+                "or choose the columns with --label."
             )

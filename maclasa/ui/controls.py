@@ -130,7 +130,7 @@ def listen(
     fields: Sequence[Any] = (),
     examples: Examples = (),
 ) -> None:
-    """An example's button first fills in `fields`, in the browser. The first output shows progress."""
+    """An example's button first fills in `fields`. The first output shows progress."""
     settings = HIDDEN | {"show_progress_on": outputs[0]}
     gr.on(list(triggers), run, list(sent), list(outputs), **settings)
     for button, values in examples:

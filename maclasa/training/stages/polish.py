@@ -78,7 +78,7 @@ def polish_writer(
     seed: int,
 ) -> None:
     """Real texts are rehearsed at each step, or the writer's range would narrow."""
-    lengths = [len(text) for text, _, _ in lessons]
+    lengths = [len(ids) for ids in writer.token_ids([text for text, _, _ in lessons])]
     batches = plan_batches(lengths, schedule.batch_size, schedule.steps, seed)
 
     def objective(step: int) -> dict[str, Tensor]:
@@ -102,7 +102,9 @@ def _merits(
     labels = latents.new_zeros(len(texts))
     for aspect, label in attributes.items():
         labels += networks.classifiers.log_probability(read, aspect, label)
-    faithfulness = torch.cosine_similarity(*map(networks.whitening.whiten, (read, latents)))
+    faithfulness = torch.cosine_similarity(
+        networks.whitening.whiten(read), networks.whitening.whiten(latents)
+    )
 
     def surprises(batch: list[str]) -> Tensor:
         totals = reader(batch, latents.new_zeros(len(batch), latents.shape[1]), [""] * len(batch))

@@ -53,7 +53,7 @@ class Reconstruction:
 
 def train_writer(recipe: Recipe, writer: Writer, task: Reconstruction, progress: Path) -> None:
     schedule = recipe.stages.writer
-    lengths = [len(example.text) for example in task.data.examples]
+    lengths = [len(ids) for ids in writer.token_ids([e.text for e in task.data.examples])]
     batches = plan_batches(lengths, schedule.batch_size, schedule.steps, recipe.seed + 2)
     optimise(
         lambda step: {"loss": loss_per_token(writer, task.lessons(batches[step]))},
