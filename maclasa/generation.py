@@ -23,6 +23,7 @@ LEVEL_TOLERANCE = 3  # How far a text may lie from the requested level and still
 _MERIT_PER_LEVEL = 0.15
 _ROUNDS = 4
 _MOST_DRAFTS_PER_TEXT = 6
+_USUAL_TOKENS = 32  # Of a text with a short prompt.
 _BATCH = {"cpu": 64, "cuda": 1024}
 
 Scores = dict[str, dict[str, float]]
@@ -53,16 +54,19 @@ class _Candidate:
 def generate(
     networks: Networks, request: Request, n: int, generator: torch.Generator
 ) -> Iterator[list[Sample]]:
-    """The texts that pass in each round of drafts."""
+    """The texts that pass in each round of drafts, if any."""
     length = max(
         len(token_ids(networks.decoder.tokenizer, [request.prompt])[0]),
         networks.encoder.tokenize([request.prompt])["input_ids"].shape[1],
     )
     if length > MAX_PROMPT_TOKENS:
         raise InputError(f"The prompt has {length} tokens; the limit is {MAX_PROMPT_TOKENS}.")
+    batch = _batch_size(networks, length)
     taken: set[str] = set()
     while len(taken) < n:
-        yield from _write_some(networks, request, n - len(taken), taken, generator)
+        yield from _write_some(
+            networks, request, min(batch, n - len(taken)), batch, taken, generator
+        )
 
 
 @torch.no_grad()
@@ -100,11 +104,15 @@ def classify(networks: Networks, texts: list[str]) -> list[tuple[Scores, float |
 
 
 def _write_some(
-    networks: Networks, request: Request, wanted: int, taken: set[str], generator: torch.Generator
+    networks: Networks,
+    request: Request,
+    wanted: int,
+    batch: int,
+    taken: set[str],
+    generator: torch.Generator,
 ) -> Iterator[list[Sample]]:
     """Add up to `wanted` texts to `taken`. Misses are redrawn; at last the closest ones stand."""
-    batch = _batch_size(networks)
-    missing = wanted = min(wanted, batch)
+    missing = wanted
     misses: dict[str, _Candidate] = {}
     drawn = 0
     for _ in range(_ROUNDS):
@@ -115,9 +123,9 @@ def _write_some(
         drawn += count
         drafts = {c.sample.text: c for c in _draft(networks, request, count, generator)}
         misses |= {text: candidate for text, candidate in drafts.items() if not candidate.passes}
-        if passed := _take([c for c in drafts.values() if c.passes], missing, taken):
-            missing -= len(passed)
-            yield passed
+        passed = _take([c for c in drafts.values() if c.passes], missing, taken)
+        missing -= len(passed)
+        yield passed
         # With a full batch's worth, the caller asks for the rest together with later texts.
         if not missing or wanted - missing >= batch / 2:
             return
@@ -171,5 +179,6 @@ def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_
     return candidates
 
 
-def _batch_size(networks: Networks) -> int:
-    return _BATCH[networks.device.type]
+def _batch_size(networks: Networks, prompt_tokens: int = 0) -> int:
+    """A long prompt gets fewer rows, which bounds a round's time and memory."""
+    return _BATCH[networks.device.type] * _USUAL_TOKENS // max(_USUAL_TOKENS, prompt_tokens + 24)

@@ -175,7 +175,7 @@ class MacLaSa:
         weights: Mapping[str, float] | None = None,
         temperature: float = options.TEMPERATURE,
     ) -> Iterator[list[Sample]]:
-        """The texts of `generate`, in groups as they are ready."""
+        """The texts of `generate`, as they are ready: a group, maybe empty, each round."""
         sampler = options.one_of(sampler, options.SAMPLERS, "sampler")
         if prior is None:
             prior = "mixture" if sampler == "random" else "conditional"

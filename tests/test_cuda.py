@@ -43,6 +43,14 @@ def test_threads_get_what_a_seed_gives_alone(shipped):
         assert list(pool.map(write, range(4))) == list(map(write, range(4)))
 
 
+def test_many_batch_sizes_leave_the_first_as_it_was(shipped):
+    first = shipped.generate(n=2, seed=0)
+    for n in (20, 50, 100, 200):
+        for prompt in ("", "word " * 30):
+            assert len(shipped.generate(prompt=prompt, n=n, seed=0, verify=False)) == n
+    assert shipped.generate(n=2, seed=0) == first
+
+
 def test_ladders_traces_and_taught_aspects_work(shipped):
     assert len({level.text for level in shipped.ladder(TEXTS[0], seed=0).levels}) >= 8
     own = shipped.copy()

@@ -2,13 +2,13 @@
 
 from collections.abc import Container
 
-import torch
 from tqdm.auto import tqdm
 
 from maclasa import generation
 from maclasa.atlas.layout import Layout, lay_out
 from maclasa.checkpoint.networks import Networks
 from maclasa.errors import DataError
+from maclasa.models.devices import seeded
 from maclasa.options import TEMPERATURE
 
 _CHUNK = 240
@@ -17,7 +17,7 @@ _PATIENCE = 5  # Give up after this many times the draws that would do if none w
 
 def build_layout(networks: Networks, size: int, corpus: Container[str], seed: int) -> Layout:
     """Texts decoded from the prior, each at its own latent. None is a text of `corpus`."""
-    generator = torch.Generator(networks.device).manual_seed(seed)
+    generator = seeded(networks.device, seed)
     texts: dict[str, None] = {}
     chunk = min(_CHUNK, size)
     for _ in tqdm(range(0, _PATIENCE * size, chunk), total=size // chunk, leave=False):

@@ -11,7 +11,7 @@ from maclasa.bench.inputs import examples, pair, passage, texts
 from maclasa.bench.server import serving
 from maclasa.bench.timing import Timing, peak, timed, watching_memory
 from maclasa.errors import MacLaSaError
-from maclasa.ui.limits import MAX_PASSAGE_CHARACTERS
+from maclasa.ui.limits import MAX_COUNT, MAX_ENCODED, MAX_PASSAGE_CHARACTERS
 
 VISITORS = 16
 
@@ -42,12 +42,22 @@ def time_crowd(model_options: Sequence[str], seconds: float) -> Iterator[Timing]
         yield Timing(f"median wait of {VISITORS} visitors", median(waits), f"{len(waits)} answers")
         yield Timing("95th percentile", quantiles(waits, n=20)[-1], drift)
 
-        longest = passage(200)[:MAX_PASSAGE_CHARACTERS]
-        with watching_memory(server.pid) as memory:
-            job = clients[1].submit(longest, api_name="/ladder")
-            wait, _ = timed(lambda i: clients[0].predict(pair(i), api_name="/generate"), 7)
-            job.result()
-        yield Timing("1 text beside the longest ladder", wait, peak(memory))
+        largest: dict[str, dict[str, Any]] = {
+            "ladder": {"text": passage(200)[:MAX_PASSAGE_CHARACTERS]},
+            "generate": {"attributes": pair(1), "prompt": passage(17), "n": MAX_COUNT},
+            "encode": {"texts": [passage(30, start) for start in range(MAX_ENCODED)]},
+        }
+        for name, request in largest.items():
+            with watching_memory(server.pid) as memory:
+                job, waits = clients[1].submit(**request, api_name=f"/{name}"), []
+                while not job.done():
+                    waits.append(
+                        timed(lambda _: clients[0].predict(api_name="/generate"), 1, False)
+                    )
+                job.result()
+            yield Timing(
+                f"longest wait for 1 text beside the largest /{name}", max(waits), peak(memory)
+            )
 
 
 def _requests(visitor: int) -> list[dict[str, Any]]:

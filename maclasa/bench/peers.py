@@ -1,4 +1,4 @@
-"""What a user would try instead, against our defaults. Peers get the faster of their precisions."""
+"""What a user would try instead, against our defaults. Peers run in bfloat16 if it is native."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM
 
 from maclasa.bench.inputs import ATTRIBUTES, pair, passage
 from maclasa.bench.timing import Timing, timed
+from maclasa.decoding.rules import MAX_TOKENS
 from maclasa.evaluation.judges import labels
 from maclasa.model import MacLaSa
 from maclasa.models.backbones import load_pretrained
@@ -47,8 +48,8 @@ def time_peers(model: MacLaSa) -> Iterator[Timing]:
     chat = paper = _Transformers(CHAT_MODEL, model.device)
     yield from against("chat model", lambda number, n: chat.answer([_request(number)] * n))
 
-    own, _ = timed(lambda i: model.ladder(passage(1, i), seed=i), 9)
-    seconds, _ = timed(lambda i: chat.answer(_ladder_requests(passage(1, i))), 3, warm=False)
+    own = timed(lambda i: model.ladder(passage(1, i), seed=i), 9)
+    seconds = timed(lambda i: chat.answer(_ladder_requests(passage(1, i))), 3, warm=False)
     yield Timing("ours, a ladder", own)
     yield Timing("chat model, a ladder", seconds, f"ours {seconds / own:.1f}x")
 
@@ -109,7 +110,7 @@ def _ctranslate2(chat: _Transformers) -> Write:
             [[last]] * n,
             static_prompt=shared,
             include_prompt_in_result=False,
-            max_length=_TOKENS,
+            max_length=MAX_TOKENS,
             sampling_topk=40,
             sampling_temperature=_TEMPERATURE,
         )
@@ -128,6 +129,7 @@ def _words_a_second(write: Write, n: int) -> tuple[float, float]:
 
 def _right_a_second(write: Write, device: torch.device) -> tuple[float, float, float]:
     """Seconds, the share of texts that are right and not repeats, and those a second."""
+    write(0, 1)
     start = perf_counter()
     written = [(text, number) for number in range(len(ATTRIBUTES)) for text in write(number, 16)]
     seconds, distinct = perf_counter() - start, list(dict.fromkeys(written))

@@ -30,5 +30,5 @@ def time_python(model: MacLaSa) -> Iterator[Timing]:
     model.preload()
     for work, (run, repeats) in cases.items():
         with watching_memory() as memory:
-            seconds, _ = timed(run, repeats, warm=repeats > 1 or model.device.type == "cuda")
+            seconds = timed(run, repeats, warm=repeats > 1 or model.device.type == "cuda")
         yield Timing(work, seconds, peak(memory))

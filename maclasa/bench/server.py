@@ -27,7 +27,9 @@ _CLICK_TO_PAINT = """async (button, selector) => {
     const panel = () => document.querySelector(selector).innerText;
     const before = panel();
     button.click();
-    do await new Promise(requestAnimationFrame); while (!panel() || panel() === before);
+    do await new Promise(requestAnimationFrame);
+    while ((!panel() || panel() === before) && performance.now() - start < 120000);
+    if (panel() === before || /went wrong/.test(panel())) throw new Error(`${selector} failed`);
     return (performance.now() - start) / 1000;
 }"""
 
@@ -76,7 +78,7 @@ def time_http(model_options: Sequence[str]) -> Iterator[Timing]:
         }
         for work, (run, repeats) in cases.items():
             with watching_memory(server.pid) as memory:
-                seconds, _ = timed(run, repeats, warm=repeats > 1)
+                seconds = timed(run, repeats, warm=repeats > 1)
             yield Timing(work, seconds, peak(memory))
 
 

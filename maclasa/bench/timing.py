@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from statistics import median
-from typing import TypeVar
 
 import psutil
 
-T = TypeVar("T")
 _SAMPLING_SECONDS = 0.05
 
 
@@ -21,16 +19,16 @@ class Timing:
     remark: str = ""  # A rate, a ratio or peak memory.
 
 
-def timed(run: Callable[[int], T], repeats: int, warm: bool = True) -> tuple[float, list[T]]:
-    """The median seconds and every result. Each call gets its own number, to vary its input."""
+def timed(run: Callable[[int], object], repeats: int, warm: bool = True) -> float:
+    """The median seconds. Each call gets its own number, to vary its input."""
     if warm:
         run(repeats)
-    seconds, results = [], []
+    seconds = []
     for number in range(repeats):
         start = time.perf_counter()
-        results.append(run(number))
+        run(number)
         seconds.append(time.perf_counter() - start)
-    return median(seconds), results
+    return median(seconds)
 
 
 @contextmanager

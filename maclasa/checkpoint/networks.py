@@ -42,6 +42,8 @@ class Networks:
         self._loading = threading.Lock()
         self._loaded: dict[PartName, Any] = {}  # Copies share it.
         self.device = device
+        if device.type == "cuda":  # cuDNN plans anew for each shape, and ours change at each token.
+            torch.backends.cuda.enable_cudnn_sdp(False)
         trained = checkpoint.manifest.aspects
         self.has_slider = shape.slider is not None
         self.classifiers = self._load("classifiers", lambda: Classifiers(shape, trained))

@@ -8,8 +8,7 @@ from maclasa import options
 from maclasa.cli import shared
 from maclasa.data.atomic import write_atomically
 from maclasa.data.rows import Row
-from maclasa.data.tables import read_table
-from maclasa.errors import DataError
+from maclasa.data.tables import read_small_table
 from maclasa.ui.map_page import map_page
 
 _MAX_LABELS = 8  # As many as there are colours.
@@ -26,11 +25,7 @@ def add_command(commands: shared.Commands) -> None:
 
 
 def run(args: Namespace) -> None:
-    rows: list[Row] = []
-    for row in read_table(args.file, args.column):
-        if len(rows) == options.MAX_MAP_TEXTS:
-            raise DataError(f"{args.file} has over {options.MAX_MAP_TEXTS:,} texts, the limit.")
-        rows.append(row)
+    rows = read_small_table(args.file, args.column, options.MAX_MAP_TEXTS)
     texts = options.map_texts([_text(row, args.column) for row in rows])
     output = args.output or args.file.with_suffix(".html")
     shared.check_new_file(output, "--output")

@@ -32,6 +32,16 @@ def read_table(path: Path, column: str) -> Iterator[Row]:
     raise DataError(f"Cannot read {path}: its name must end in .txt, .csv, .tsv or .jsonl.")
 
 
+def read_small_table(path: Path, column: str, limit: int) -> list[Row]:
+    """All rows, of which there must be some and no more than `limit`."""
+    rows = list(islice(read_table(path, column), limit + 1))
+    if len(rows) > limit:
+        raise DataError(f"{path} has over {limit:,} texts, the limit.")
+    if not rows:
+        raise DataError(f"{path} has no rows.")
+    return rows
+
+
 def _read_lines(path: Path, column: str) -> Iterator[Row]:
     with open_text(path) as lines:
         for number, line in enumerate(lines, start=1):

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -64,25 +64,37 @@ class GraphEngine:
     """Sizes are rounded up, so that few graphs serve all batches. Runs take turns."""
 
     def __init__(self, step: Step) -> None:
-        self._graph = lru_cache(_GRAPHS_KEPT)(lambda rows, length: _GraphRun(step, rows, length))
+        self._step = step
+        self._runs: dict[tuple[int, int], _GraphRun] = {}
         self._turn = threading.Lock()
+
+    @cached_property
+    def _stream(self) -> torch.cuda.Stream:
+        """Made on first use, since ZeroGPU has no real device before that."""
+        return torch.cuda.Stream()
 
     @contextmanager
     def start(self, latents: Tensor, length: int) -> Iterator[Run]:
         rows = max(_FEWEST_ROWS, 1 << (len(latents) - 1).bit_length())
         with self._turn, torch.cuda.device(latents.device):
-            run = self._graph(rows, length + -length % _LENGTH_UNIT)
+            size = rows, length + -length % _LENGTH_UNIT
+            if size not in self._runs:
+                # The graphs of a stream share cuBLAS's workspace, so none may outlive another.
+                if len(self._runs) == _GRAPHS_KEPT:
+                    self._runs.clear()
+                self._runs[size] = _GraphRun(self._step, *size, self._stream)
+            run = self._runs[size]
             run.restart(latents)
             yield run
 
 
 class _GraphRun(_TorchRun):
-    def __init__(self, step: Step, rows: int, length: int) -> None:
+    def __init__(self, step: Step, rows: int, length: int, stream: torch.cuda.Stream) -> None:
         super().__init__(step, torch.zeros(rows, step.latent_size, device="cuda"), length)
         self._tokens = torch.zeros(rows, 1, dtype=torch.long, device="cuda")
         super().advance(self._tokens)  # Libraries set themselves up outside the capture.
         self._graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(self._graph, capture_error_mode="thread_local"):
+        with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
             self._scores, self._shortlist = super().advance(self._tokens)
 
     def restart(self, latents: Tensor) -> None:

@@ -23,7 +23,7 @@ _README = """---
 # MacLaSa
 
 Steer text through a latent space. The weights are `{checkpoint}`; their model card has the
-figures, limits and terms. Outputs are machine-written. Visitors' texts are not stored or logged.
+figures, limits and terms. Outputs are machine-written. Visitors' texts are never saved or logged.
 """
 
 

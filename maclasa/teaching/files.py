@@ -4,20 +4,14 @@ from pathlib import Path
 
 from maclasa import options
 from maclasa.data.rows import Row, to_jsonl
-from maclasa.data.tables import read_table
+from maclasa.data.tables import read_small_table
 from maclasa.errors import DataError
 from maclasa.specs import Examples
 
 
 def read_aspect(path: Path, column: str | None = None) -> tuple[str, Examples]:
     """The label column's name, and each label's examples. A label keeps its first spelling."""
-    rows: list[Row] = []
-    for row in read_table(path, "text"):
-        if len(rows) == options.MAX_EXAMPLES:
-            raise DataError(f"{path} has over {options.MAX_EXAMPLES:,} examples, the limit.")
-        rows.append(row)
-    if not rows:
-        raise DataError(f"{path} has no rows.")
+    rows = read_small_table(path, "text", options.MAX_EXAMPLES)
     column = _label_column(path, rows, column)
     examples: Examples = {}
     spellings: dict[str, str] = {}

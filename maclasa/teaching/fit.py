@@ -14,7 +14,6 @@ ENERGY_WEIGHT = 6.0
 _TYPICAL_MARGIN = 4.0  # The log-odds by which a typical unseen example's label leads, at most.
 
 
-@torch.no_grad()
 def teach(
     networks: Networks, name: str, examples: Mapping[str, Sequence[str]]
 ) -> tuple[Networks, Teaching]:

@@ -68,8 +68,11 @@ def _generate(
     if not isinstance(verify, bool):
         raise InputError("verify must be true or false.")
     count, seed = options.count(n, limits.MAX_COUNT), read_seed(seed)
-    samples = model.generate(attributes, prompt, count, seed, sampler, verify, level=level)
-    yield {"samples": [asdict(sample) for sample in samples], "seed": seed, **MACHINE_WRITTEN}
+    samples: list[Value] = []
+    for group in model.stream(attributes, prompt, count, seed, sampler, verify, level=level):
+        samples += map(asdict, group)
+        yield len(samples), count
+    yield {"samples": samples, "seed": seed, **MACHINE_WRITTEN}
 
 
 def _ladder(model: MacLaSa, text: Any, keep: Any, seed: Any) -> Iterator[Update]:

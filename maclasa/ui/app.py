@@ -40,6 +40,11 @@ def build(model: MacLaSa) -> gr.Blocks:
         with gr.Tab("About"):
             gr.HTML(read_static("about.html"), elem_classes="flush")
         api.build(service)
+
+        def forget(request: gr.Request) -> None:
+            app.state_holder.session_data.pop(request.session_hash, None)  # type: ignore[arg-type]
+
+        app.unload(forget)
     service.warm_up()
     return app.queue(max_size=limits.WAITING, api_open=False)
 
@@ -64,6 +69,7 @@ def launch(model: MacLaSa, host: str | None, port: int | None) -> gr.Blocks:
             footer_links=["api", "gradio", "settings"],
             run_history=False,
             max_file_size=limits.MAX_FILE_BYTES,
+            state_session_capacity=limits.SESSIONS,
             ssr_mode=False,
         )
     except (OSError, OverflowError) as error:

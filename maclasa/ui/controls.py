@@ -4,7 +4,6 @@ import json
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -43,7 +42,7 @@ class Page:
             if isinstance(update, dict):
                 yield update
             elif update[1] > 1:
-                progress(update, unit="sentences")
+                progress(update, unit="done")
 
     def connect(
         self,
@@ -70,20 +69,24 @@ class Page:
         self, extra: Mapping[str, Sequence[tuple[str, str]]] | None = None, **wanted: str
     ) -> list[gr.Dropdown]:
         """One for each of the model's aspects, then hidden ones for the visitor's own."""
-        dropdown = partial(gr.Dropdown, filterable=False, min_width=120)
         with gr.Row():
             fixed = [
-                dropdown(
+                gr.Dropdown(
                     [*choices(labels), *(extra or {}).get(aspect, ())],
                     value=start,
                     label=aspect.capitalize(),
+                    filterable=False,
+                    min_width=120,
                 )
                 for (aspect, labels), start in zip(
                     self.model.aspects.items(), self.example_labels(**wanted), strict=False
                 )
             ]
             own = [
-                dropdown(choices([]), value=ANY, visible=False) for _ in range(limits.MAX_TAUGHT)
+                gr.Dropdown(
+                    choices([]), value=ANY, visible=False, allow_custom_value=True, min_width=120
+                )
+                for _ in range(limits.MAX_TAUGHT)
             ]
         self.own_dropdowns.append(own)
         return fixed + own

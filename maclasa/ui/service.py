@@ -9,10 +9,10 @@ from typing import Any
 import spaces
 
 from maclasa import options
-from maclasa.errors import InputError, MacLaSaError
+from maclasa.errors import CheckpointError, InputError, MacLaSaError
 from maclasa.model import MacLaSa
 from maclasa.types import Teaching
-from maclasa.ui.limits import MAX_EXAMPLES, MAX_TAUGHT
+from maclasa.ui.limits import MAX_EXAMPLES, MAX_TAUGHT, MAX_TAUGHT_CHARACTERS
 
 log = logging.getLogger(__name__)
 _GPU_SECONDS = 20
@@ -48,7 +48,12 @@ class Service:
         if spaces.config.Config.zero_gpu:
             self.model.preload()
         else:
-            self._worker.submit(self.model.preload)
+            self._worker.submit(list, _guarded(self.model, _preload, None, ()))
+
+
+def _preload(model: MacLaSa) -> Iterator[Update]:
+    model.preload()
+    yield {}
 
 
 def _guarded(
@@ -56,6 +61,9 @@ def _guarded(
 ) -> Iterator[Update]:
     try:
         yield from action(with_taught(model, taught)[0], *args)
+    except CheckpointError as error:  # The owner's to mend, and it names the server's files.
+        log.error("%s", error)
+        yield {"error": "A part of the model is missing or cannot be loaded. See the server's log."}
     except MacLaSaError as error:
         yield {"error": str(error)}
     except Exception as error:  # Its message may quote the visitor, so only its place is logged.
@@ -64,13 +72,19 @@ def _guarded(
 
 
 def with_taught(model: MacLaSa, taught: object) -> tuple[MacLaSa, list[Teaching]]:
-    """The visitor's own copy. Their aspects come with each request; the server keeps none."""
+    """The visitor's own copy. Their aspects come with each request."""
     if not taught:
         return model, []
     if not isinstance(taught, Mapping):
         raise InputError("Taught aspects must be a dict from names to labels to examples.")
     if len(taught) > MAX_TAUGHT:
         raise InputError(f"The limit is {MAX_TAUGHT} aspects of your own. Forget one first.")
+    # Sorted, because JavaScript reorders keys that look like numbers.
+    checked = {name: options.examples(taught[name], MAX_EXAMPLES) for name in sorted(taught)}
+    size = sum(len(text) for each in checked.values() for texts in each.values() for text in texts)
+    if size > MAX_TAUGHT_CHARACTERS:
+        raise InputError(
+            f"Your examples have {size:,} characters; the limit is {MAX_TAUGHT_CHARACTERS:,}."
+        )
     own = model.copy()
-    checked = {name: options.examples(examples, MAX_EXAMPLES) for name, examples in taught.items()}
     return own, [own.add_aspect(name, examples, warn=False) for name, examples in checked.items()]

@@ -4,7 +4,7 @@ import base64
 import binascii
 import tempfile
 from collections.abc import Iterator, Mapping
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +94,7 @@ def teach_typed(model: MacLaSa, taught: Any, name: str, *fields: str) -> Iterato
         texts = [line for line in (lines or "").splitlines() if line.strip()]
         if label or texts:
             examples.setdefault(options.label(label or "", "A label"), []).extend(texts)
-    yield _teach(model, taught, name, examples)
+    yield from _teach(model, taught, name, examples)
 
 
 def teach_uploaded(
@@ -115,23 +115,26 @@ def teach_uploaded(
             column, examples = read_aspect(path, name)
         except DataError as error:
             raise DataError(str(error).replace(str(path), shown)) from None
-    yield _teach(model, taught, name if column == "label" and name else column, examples)
+    unfit = column == "label" or column in map(str.lower, model.aspects)
+    yield from _teach(model, taught, name if name and unfit else column, examples)
 
 
 def forget(model: MacLaSa, taught: Any, name: object) -> Iterator[Update]:
     yield _summary(*with_taught(model, {n: e for n, e in dict(taught or {}).items() if n != name}))
 
 
-def _teach(model: MacLaSa, taught: Any, name: str, examples: Mapping[str, list[str]]) -> Value:
+def _teach(
+    model: MacLaSa, taught: Any, name: str, examples: Mapping[str, list[str]]
+) -> Iterator[Update]:
     """Teaching a name again replaces the visitor's own aspect of that name."""
     name = options.new_aspect(name or "", model.aspects)
     others = {n: e for n, e in dict(taught or {}).items() if n.lower() != name.lower()}
     own, reports = with_taught(model, others | {name: examples})
-    samples = [
-        {"label": label, "text": own.generate({name: label}, seed=0)[0].text}
-        for label in islice(own.aspects[name], _SHOWN_LABELS)
-    ]
-    return _summary(own, reports) | {"samples": samples}
+    samples = []
+    for label in own.aspects[name][:_SHOWN_LABELS]:
+        samples.append({"label": label, "text": own.generate({name: label}, seed=0)[0].text})
+        yield len(samples), _SHOWN_LABELS
+    yield _summary(own, reports) | {"samples": samples}
 
 
 def _summary(model: MacLaSa, reports: list[Teaching]) -> Value:

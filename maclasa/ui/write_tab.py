@@ -61,7 +61,7 @@ def write(
     cards: list[Value] = []
     for samples in model.stream(attributes, prompt, count, number, sampler, level=wanted):
         cards = cards + [_card(sample, attributes, by_level) for sample in samples]
-        yield {"seed": number, "samples": cards}
+        yield {"seed": number, "samples": cards} if samples else (len(cards), count)
 
 
 def _examples(page: Page) -> dict[str, list[object]]:

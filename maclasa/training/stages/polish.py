@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 from maclasa.checkpoint.networks import Networks
 from maclasa.models.backbones import map_by_length
+from maclasa.models.devices import seeded
 from maclasa.models.writer import Writer
 from maclasa.text.offensive import is_offensive
 from maclasa.text.sentences import is_clean_prose
@@ -35,7 +36,7 @@ def choose_drafts(
 
     `reader` is an untrained writer, which is to say the plain language model.
     """
-    chance, generator = random.Random(seed), torch.Generator(networks.device).manual_seed(seed)
+    chance, generator = random.Random(seed), seeded(networks.device, seed)
     examples, weights = task.data.examples, task.prior_weights.tolist()
     prompts = sorted({example.prompt for example in examples})
     lengths = dict(zip(prompts, map(len, reader.token_ids(prompts)), strict=True))
