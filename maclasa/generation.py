@@ -79,9 +79,7 @@ def decode(
         pending = [row for row in range(len(latents)) if row not in texts]
         for start in range(0, len(pending), _batch_size(networks)):
             rows = pending[start : start + _batch_size(networks)]
-            drafts = networks.decoder(
-                latents[rows], [""] * len(rows), temperature + 0.3 * attempt, generator
-            )
+            drafts = networks.decoder(latents[rows], "", temperature + 0.3 * attempt, generator)
             for row, draft in zip(rows, drafts, strict=True):
                 if not is_offensive(draft.continuation):
                     texts[row] = draft.continuation.strip()
@@ -153,7 +151,7 @@ def _draft(
     )
     if request.level is not None:
         latents = networks.flow.move(latents, latents.new_full([n], request.level))
-    drafts = networks.decoder(latents, [request.prompt] * n, request.temperature, generator)
+    drafts = networks.decoder(latents, request.prompt, request.temperature, generator)
     return _assess(networks, request, drafts)
 
 

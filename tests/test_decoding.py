@@ -70,7 +70,7 @@ def test_an_export_is_reused_and_a_damaged_one_is_named(writer, tmp_path, monkey
 
 def test_even_an_untrained_writer_ends_its_sentences(writer):
     generator = torch.Generator().manual_seed(0)
-    for draft in decoder_of(writer)(torch.randn(16, 4), ["The"] * 16, 1.0, generator):
+    for draft in decoder_of(writer)(torch.randn(16, 4), "The", 1.0, generator):
         assert draft.continuation.rstrip("\"')")[-1] in ".!?"
         assert not draft.continuation[0].isalnum()
         assert not set(draft.continuation) & set("\n<>")

@@ -26,7 +26,10 @@ def judged_share(model, **settings):
 
 
 def test_aspects(shipped):
-    assert shipped.aspects == {"sentiment": list(SENTIMENTS), "topic": list(TOPICS)}
+    assert shipped.aspects == {
+        "sentiment": list(SENTIMENTS),
+        **{name: list(labels) for name, labels in judges.PROBE_LABELS.items()},
+    }
 
 
 def test_outside_judges_find_the_requested_attributes(shipped):

@@ -15,11 +15,9 @@ from maclasa.checkpoint.store import read_checkpoint
 from maclasa.training import loop
 from maclasa.training.pipeline import Pipeline
 from maclasa.training.recipe import read_recipe
-from maclasa.training.stages import polish
 from maclasa.training.workspace import load_state, save_state
 
 CPU = torch.device("cpu")
-POLISH = "[stages]\npolish = { steps = 3, batch_size = 2, learning_rate = 1e-2, latents = 4 }"
 # `maclasa train`, which first takes one update whose two steps have known gradients.
 WATCHED_COMMAND = """
 import json, os, sys, pathlib, torch
@@ -138,40 +136,6 @@ def test_training_lowers_the_writers_loss(recipe_with, tmp_path, caplog):
         ).run()
     losses = [float(line.split()[-1]) for line in caplog.messages if "/100" in line]
     assert losses[-1] < losses[0] - 0.02
-
-
-def test_polish_trains_the_writer_on_each_latents_best_draft(
-    recipe_with, tiny_folder, tmp_path, monkeypatch
-):
-    rated, merits = [], polish._merits
-
-    def rate(networks, reader, texts, latents, attributes):
-        scores = merits(networks, reader, texts, latents, attributes)
-        rated.extend(zip(scores.tolist(), texts, latents, strict=True))
-        return scores
-
-    monkeypatch.setattr(polish, "_merits", rate)
-    monkeypatch.setattr(polish, "_LEAST_PROBABILITY", 0)
-    monkeypatch.setattr(polish, "is_clean_prose", lambda _: True)
-    work = shutil.copytree(tiny_folder.parent / "work", tmp_path / "work")
-    old, new = (
-        read_checkpoint(tiny_folder),
-        Pipeline(recipe_with("[stages]", POLISH), work, CPU).run(),
-    )
-    assert {part for part in old.files if new.files[part] != old.files[part]} == {"writer", "atlas"}
-    lessons = load_state(*work.glob("drafts-*"))
-    assert (len(lessons), len(rated)) == (4, 4 * 8)
-    for text, opening, latent in lessons:
-        assert text.startswith(opening)
-        assert text == max((merit, draft) for merit, draft, z in rated if z.equal(latent))[1]
-
-
-def test_polish_stops_if_no_draft_is_fit(recipe_with, tiny_folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(polish, "_LEAST_PROBABILITY", 0)
-    monkeypatch.setattr(polish, "is_clean_prose", lambda _: False)
-    work = shutil.copytree(tiny_folder.parent / "work", tmp_path / "work")
-    with pytest.raises(DataError, match="No draft is good enough"):
-        Pipeline(recipe_with("[stages]", POLISH), work, CPU).run()
 
 
 def test_two_processes_share_each_update_and_save_one_checkpoint(tiny_assets, tmp_path):

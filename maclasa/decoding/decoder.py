@@ -1,6 +1,5 @@
 """From latents to finished sentences."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -33,15 +32,14 @@ class Decoder:
     def __call__(
         self,
         latents: Tensor,
-        prompts: Sequence[str],
+        prompt: str,
         temperature: float,
         generator: torch.Generator,
     ) -> list[Draft]:
-        """One draft for each latent and its prompt. The prompts have equally many tokens."""
+        """One draft for each latent."""
         end, count, device = self.rules.end_token, len(latents), latents.device
-        opening = opening_tokens(self.tokenizer)
-        given = [[*opening, *ids] for ids in token_ids(self.tokenizer, prompts)]
-        tokens = torch.tensor(given, device=device)
+        given = [*opening_tokens(self.tokenizer), *token_ids(self.tokenizer, [prompt])[0]]
+        tokens = torch.tensor(given, device=device).repeat(count, 1)
         rows = torch.arange(count, device=device)
         going = torch.ones(count, dtype=torch.bool, device=device)
         written = tokens.new_full((count, _STEPS), end)

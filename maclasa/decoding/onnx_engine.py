@@ -12,6 +12,7 @@ import numpy as np
 import onnxruntime
 import torch
 from filelock import FileLock
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from maclasa.decoding.export import export_step
@@ -35,6 +36,7 @@ class OnnxEngine:
         settings.intra_op_num_threads = torch.get_num_threads()
         settings.add_session_config_entry("session.force_spinning_stop", "1")  # Torch runs next.
         settings.log_severity_level = 3
+        self._pools = ThreadpoolController().select(user_api="openmp")
         path = _exported(identity, build) / _GRAPH
         try:
             self._session = onnxruntime.InferenceSession(path, settings, ["CPUExecutionProvider"])
@@ -45,7 +47,9 @@ class OnnxEngine:
 
     @contextmanager
     def start(self, latents: Tensor, length: int) -> Iterator[Run]:
-        yield _OnnxRun(self._session, latents)
+        # Woken by the small sums between steps, torch's other threads would spin on the same cores.
+        with self._pools.limit(limits=1):
+            yield _OnnxRun(self._session, latents)
 
 
 class _OnnxRun:

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 # A start keeps this much of one example's own offset, and of a draw from the prior.
-EXAMPLE_SHARE = 0.4
-PRIOR_SHARE = 0.6
+EXAMPLE_SHARE = 0.3
+PRIOR_SHARE = 0.35
 
 
 @dataclass(frozen=True)

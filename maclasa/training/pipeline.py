@@ -14,13 +14,12 @@ from maclasa.checkpoint.manifest import PartName, part_names
 from maclasa.checkpoint.networks import Networks
 from maclasa.checkpoint.store import Checkpoint
 from maclasa.models.weights import Weights
+from maclasa.training.generation_stages import GenerationStages
 from maclasa.training.recipe import Recipe
 from maclasa.training.reuse import Inheritance
 from maclasa.training.run import Run
 from maclasa.training.slider_stages import SliderStages
-from maclasa.training.steering_stages import SteeringStages
 from maclasa.training.vae_stages import VaeStages
-from maclasa.training.writer_stages import WriterStages
 
 
 class Pipeline:
@@ -33,13 +32,17 @@ class Pipeline:
 
     def run(self) -> Checkpoint:
         run = self._run
-        vae, steering = VaeStages(run), SteeringStages(run)
+        vae, generation = VaeStages(run), GenerationStages(run)
         slider = cache(lambda: SliderStages(run.recipe, run.corpora, run.latents, run.workspace))
         trainers: dict[PartName, Callable[[], Weights]] = {
             "encoder": lambda: vae.joint.value["encoder"],
-            "classifiers": steering.checked_classifiers,
-            "priors": lambda: steering.priors.value,
-            "writer": WriterStages(run, vae, steering).weights,
+            "classifiers": generation.checked_classifiers,
+            "priors": lambda: generation.priors.value,
+            "writer": lambda: generation.writer(
+                run.base.starts["writer"]
+                if "encoder" in run.base.kept
+                else vae.joint.value["writer"]
+            ),
             "flow": lambda: slider().flow(),
             "editor": lambda: slider().editor(run.parts["flow"], run.device),
             "atlas": self._atlas,
@@ -50,8 +53,12 @@ class Pipeline:
         return Checkpoint.of(run.shape, run.aspects, run.parts).with_taught(run.base.taught)
 
     def _atlas(self) -> Weights:
+        """It needs only the parts that generation needs."""
         run = self._run
-        size, checkpoint = run.shape.atlas_size or 0, run.generator(run.parts["writer"])
+        size = run.shape.atlas_size or 0
+        shape = run.shape.model_copy(update={"slider": None, "atlas_size": None})
+        parts = {name: run.parts[name] for name in part_names(shape)}
+        checkpoint = Checkpoint.of(shape, run.aspects, parts)
 
         def build(_progress: Path) -> Weights:
             networks = Networks(checkpoint, run.device)

@@ -118,13 +118,6 @@ class WriterSchedule(Schedule):
     borrow_latent: Share = 0.5
 
 
-class PolishSchedule(Schedule):
-    latents: PositiveInt
-    drafts: PositiveInt = 8  # For each latent.
-    temperature: PositiveFloat = 0.8
-    rehearsed: PositiveInt = 8  # Real texts at each step.
-
-
 class FlowSchedule(Schedule):
     sentiment_weight: NonNegativeFloat = 100.0  # The paper's beta.
     leak_weight: NonNegativeFloat = 10.0
@@ -136,7 +129,6 @@ class Stages(Spec):
     classifiers: Schedule
     gan: Schedule
     writer: WriterSchedule
-    polish: PolishSchedule | None = None
 
 
 class CriticSchedule(Schedule):

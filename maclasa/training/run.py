@@ -6,11 +6,9 @@ from typing import TypeVar
 
 import torch
 
-from maclasa.checkpoint.manifest import part_names
-from maclasa.checkpoint.store import Checkpoint, Parts
+from maclasa.checkpoint.store import Parts
 from maclasa.errors import DataError
 from maclasa.models.backbones import Adapted
-from maclasa.models.weights import Weights
 from maclasa.training.cluster import training_dtype
 from maclasa.training.corpora import Corpora
 from maclasa.training.latent_cache import LatentCache
@@ -46,12 +44,6 @@ class Run:
         return [
             [name, aspect.labels, aspect.graded] for name, aspect in self.recipe.aspects.items()
         ]
-
-    def generator(self, writer_weights: Weights) -> Checkpoint:
-        """Only the parts that generation needs."""
-        shape = self.shape.model_copy(update={"slider": None, "atlas_size": None})
-        parts: Parts = self.parts | {"writer": writer_weights}
-        return Checkpoint.of(shape, self.aspects, {name: parts[name] for name in part_names(shape)})
 
     def trainable(self, network: Backboned) -> Backboned:
         network.to(self.device).prepare_training(training_dtype(self.device))

@@ -15,8 +15,6 @@ from maclasa.training.stages.label import group_by_combination
 
 _LENDERS = 6
 
-Lesson = tuple[str, str, Tensor]  # A text, its unscored opening words, and its latent.
-
 
 class Reconstruction:
     """Reconstruction, and for texts with a prompt also the task that generation really sets.
@@ -33,15 +31,15 @@ class Reconstruction:
         for rows in group_by_combination(data.examples, list(recipe.steerable)).values():
             self._alike |= dict.fromkeys(rows, torch.tensor(rows))
 
-    def lessons(self, rows: Sequence[int]) -> list[Lesson]:
+    def batch(self, rows: Sequence[int]) -> tuple[list[str], list[str], Tensor]:
+        """The texts, their unscored opening words, and their latents."""
         examples = [self.data.examples[row] for row in rows]
         chances = torch.rand(len(rows)).tolist()
         prompts = [
             e.prompt if c < self._borrowing else "" for e, c in zip(examples, chances, strict=True)
         ]
         sources = [self._lender(row) if p else row for row, p in zip(rows, prompts, strict=True)]
-        latents = self.data.sample(torch.tensor(sources, dtype=torch.long))
-        return list(zip((e.text for e in examples), prompts, latents, strict=True))
+        return [e.text for e in examples], prompts, self.data.sample(torch.tensor(sources))
 
     def _lender(self, row: int) -> int:
         group, means = self._alike[row], self.data.posterior.mean
@@ -55,17 +53,11 @@ def train_writer(recipe: Recipe, writer: Writer, task: Reconstruction, progress:
     schedule = recipe.stages.writer
     lengths = [len(ids) for ids in writer.token_ids([e.text for e in task.data.examples])]
     batches = plan_batches(lengths, schedule.batch_size, schedule.steps, recipe.seed + 2)
-    optimise(
-        lambda step: {"loss": loss_per_token(writer, task.lessons(batches[step]))},
-        {writer: schedule.learning_rate},
-        schedule.steps,
-        progress,
-        recipe.seed,
-    )
 
+    def objective(step: int) -> dict[str, Tensor]:
+        texts, prompts, latents = task.batch(batches[step])
+        with mixed_precision(writer.device):
+            nll = writer(texts, latents.to(writer.device), prompts).sum()
+        return {"loss": nll / sum(lengths[row] + 1 for row in batches[step])}
 
-def loss_per_token(writer: Writer, lessons: Sequence[Lesson]) -> Tensor:
-    texts, prompts, latents = zip(*lessons, strict=True)
-    with mixed_precision(writer.device):
-        nll = writer(texts, torch.stack(latents).to(writer.device), prompts).sum()
-    return nll / sum(len(ids) + 1 for ids in writer.token_ids(texts))
+    optimise(objective, {writer: schedule.learning_rate}, schedule.steps, progress, recipe.seed)

@@ -1,4 +1,4 @@
-"""The stages on frozen latents that steering needs, and what each depends on."""
+"""The stages that generation needs once the encoder is frozen, and what each depends on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,15 +9,16 @@ import torch
 from maclasa.models.classifiers import Classifiers
 from maclasa.models.priors import Priors
 from maclasa.models.weights import Weights, export_weights, fingerprint, import_weights
+from maclasa.models.writer import Writer
 from maclasa.training.latents import Encoded, concatenate
 from maclasa.training.run import Run
-from maclasa.training.stages import classifiers, label, priors
+from maclasa.training.stages import classifiers, label, priors, writer
 from maclasa.training.stages.writer import Reconstruction
 from maclasa.training.workspace import Result
 
 
 @dataclass
-class SteeringStages:
+class GenerationStages:
     run: Run
 
     def checked_classifiers(self) -> Weights:
@@ -86,6 +87,17 @@ class SteeringStages:
         ]
         inputs = [self.labels.key, settings, start and fingerprint(start)]
         return self.run.workspace.stage("priors", inputs, train)
+
+    def writer(self, start: Weights) -> Weights:
+        run = self.run
+
+        def train(progress: Path) -> Weights:
+            network = import_weights(Writer(run.shape.writer, run.shape.latent_size), start)
+            writer.train_writer(run.recipe, run.trainable(network), self.reconstruction, progress)
+            return export_weights(network)
+
+        inputs = [fingerprint(start), self.labels.key, run.writer_uses, run.recipe.stages.writer]
+        return run.workspace.stage("writer", inputs, train).value
 
     @cached_property
     def reconstruction(self) -> Reconstruction:
