@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +12,7 @@ from transformers.pytorch_utils import Conv1D
 from maclasa.decoding.step import Step, replace_modules
 
 _BLOCK = 64  # Weights and activations share a scale in blocks; larger groups damage the text.
+_ROTATION = "transformers.models.llama.modeling_llama.apply_rotary_pos_emb"
 
 
 def export_step(step: Step, path: Path) -> None:
@@ -26,7 +28,7 @@ def export_step(step: Step, path: Path) -> None:
     free = torch.export.Dim.DYNAMIC
     shapes = {0: free, 1: free}, {0: free}, {0: free}, [{0: free, 2: free}] * len(pasts)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+    with warnings.catch_warnings(action="ignore"), torch.no_grad(), patch(_ROTATION, _rotate):
         program = torch.onnx.export(
             _WithCache(step).eval(),
             example,
@@ -37,6 +39,19 @@ def export_step(step: Step, path: Path) -> None:
         )
     assert program
     program.save(path, external_data=True)
+
+
+def _rotate(query: Tensor, key: Tensor, cos: Tensor, sin: Tensor) -> list[Tensor]:
+    """Llama's rotary positions as one operator in place of seven."""
+    cos, sin = (each.chunk(2, -1)[0].expand(query.shape[0], -1, -1) for each in (cos, sin))
+    return [
+        torch.onnx.ops.rotary_embedding(
+            x.transpose(1, 2).flatten(2), cos, sin, num_heads=x.shape[1]
+        )
+        .unflatten(2, (x.shape[1], -1))
+        .transpose(1, 2)
+        for x in (query, key)
+    ]
 
 
 class _WithCache(nn.Module):
