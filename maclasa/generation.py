@@ -16,8 +16,7 @@ from maclasa.text.offensive import is_offensive
 from maclasa.text.sentences import ends_sentence
 from maclasa.types import Sample
 
-SPARE_DRAFTS = 3  # On a CPU, four drafts take little longer than one.
-_SPARE_SHARE = 0.15
+SPARE_DRAFTS = 5  # On a CPU, six drafts take little longer than one.
 PASS_MARK = 0.8  # The probability that each requested label needs when texts are verified.
 LEVEL_TOLERANCE = 3  # How far a text may lie from the requested level and still match.
 _MERIT_PER_LEVEL = 0.15
@@ -117,7 +116,7 @@ def _write_some(
         count = missing
         if request.verify:  # Enough to finish, at the rate at which drafts have passed.
             per_text = min(_MOST_DRAFTS_PER_TEXT, (drawn + 1) / (wanted - missing + 1))
-            count = min(batch, round(missing * per_text * (1 + _SPARE_SHARE)) + SPARE_DRAFTS)
+            count = min(batch, round(missing * per_text) + SPARE_DRAFTS)
         drawn += count
         drafts = {c.sample.text: c for c in _draft(networks, request, count, generator)}
         misses |= {text: candidate for text, candidate in drafts.items() if not candidate.passes}

@@ -9,9 +9,9 @@ from maclasa.atlas.layout import Layout, lay_out
 from maclasa.checkpoint.networks import Networks
 from maclasa.errors import DataError
 from maclasa.models.devices import seeded
-from maclasa.options import TEMPERATURE
 
 _CHUNK = 240
+_TEMPERATURE = 0.65
 _PATIENCE = 5  # Give up after this many times the draws that would do if none were dropped.
 
 
@@ -22,7 +22,7 @@ def build_layout(networks: Networks, size: int, corpus: Container[str], seed: in
     chunk = min(_CHUNK, size)
     for _ in tqdm(range(0, _PATIENCE * size, chunk), total=size // chunk, leave=False):
         latents = networks.priors.mixture(chunk, generator)
-        decoded = generation.decode(networks, latents, TEMPERATURE, generator)
+        decoded = generation.decode(networks, latents, _TEMPERATURE, generator)
         texts |= dict.fromkeys(text for text in decoded if text not in corpus)
         if len(texts) >= size:
             kept = list(texts)[:size]
