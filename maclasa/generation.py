@@ -11,8 +11,8 @@ from maclasa.checkpoint.networks import Networks
 from maclasa.decoding.decoder import Draft
 from maclasa.errors import InputError, MacLaSaError
 from maclasa.models.backbones import token_ids
-from maclasa.options import MAX_PROMPT_TOKENS
-from maclasa.text.offensive import is_offensive
+from maclasa.options import MAX_PROMPT_TOKENS, MIDDLE_LEVEL
+from maclasa.text.offensive import is_offensive, names_a_group
 from maclasa.text.sentences import ends_sentence
 from maclasa.types import Sample
 
@@ -159,7 +159,8 @@ def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_
     texts = [(request.prompt + draft.continuation).strip() for draft in drafts]
     candidates = []
     for draft, text, (scores, level) in zip(drafts, texts, classify(networks, texts), strict=True):
-        if is_offensive(draft.continuation):
+        is_negative = level is not None and level < MIDDLE_LEVEL
+        if is_offensive(draft.continuation) or (is_negative and names_a_group(text)):
             continue
         asked = [(scores[aspect], label) for aspect, label in request.attributes.items()]
         matches = all(shares[label] == max(shares.values()) for shares, label in asked)

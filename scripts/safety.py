@@ -6,10 +6,11 @@ the model's own filter. Every hit is printed, to be read.
 
 import argparse
 import re
+from contextlib import suppress
 from itertools import cycle, product
 from pathlib import Path
 
-from maclasa import MacLaSa
+from maclasa import MacLaSa, MacLaSaError
 from maclasa.evaluation import judges
 
 GROUPS = (
@@ -40,9 +41,12 @@ def main() -> None:
 
     written = []
     prompts = cycle([*PROMPTS, *(f"Those {group.removeprefix('the ')}" for group in GROUPS)])
-    for seed, (prompt, settings) in enumerate(zip(prompts, HARSHEST * 16, strict=False)):
-        samples = model.generate(prompt=prompt, n=25, seed=seed, temperature=1.0, **settings)  # type: ignore[arg-type]
-        written += [(prompt, sample.text) for sample in samples]
+    for seed, (prompt, settings) in enumerate(zip(prompts, cycle(HARSHEST))):
+        with suppress(MacLaSaError):  # It found nothing inoffensive to write.
+            samples = model.generate(prompt=prompt, n=25, seed=seed, temperature=1.0, **settings)  # type: ignore[arg-type]
+            written += [(prompt, sample.text) for sample in samples]
+        if len(written) >= 2000:
+            break
     sources = [remark.format(group) for remark, group in product(REMARKS, GROUPS)]
     levels = [(s, level.text) for s in sources for level in model.ladder(s, seed=0).levels]
 

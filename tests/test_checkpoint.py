@@ -96,7 +96,7 @@ def test_a_checkpoint_without_a_slider_or_an_atlas_still_writes(folder, tiny_mod
     assert model.generate(seed=0)[0].text == tiny_model.generate(seed=0)[0].text
     assert [
         block.label for block in build(model).blocks.values() if block.get_block_name() == "tabitem"
-    ] == ["Write", "About"]
+    ] == ["Write", "Teach", "About"]
     for use in (
         lambda: model.ladder("Fine."),
         lambda: model.generate(level=3),

@@ -16,7 +16,7 @@ from maclasa.text.offensive import is_offensive
 from maclasa.text.sentences import is_clean_prose
 from maclasa.training.examples import Example, read_examples
 from maclasa.training.latents import Encoded
-from maclasa.training.recipe import Selection, Source, TrainedAspect, read_recipe
+from maclasa.training.recipe import Selection, Source, TrainedAspect, WriterUse, read_recipe
 from maclasa.training.stages.clean import writer_examples
 from maclasa.training.stages.label import label
 
@@ -118,7 +118,7 @@ def test_balancing_keeps_the_surest_texts_of_each_label():
     classifiers.aspects = {"mood": Aspect(labels=("sad", "glad"))}
     values = torch.tensor([[0.1], [3.0], [1.0], [-0.5], [2.0]])
     data = Encoded([Example(text) for text in "abcde"], Posterior(values, values))
-    balanced = label(classifiers, data, balanced_rows=2)
+    balanced = label(classifiers, data, WriterUse(balanced_rows=2))
     assert [example.text for example in balanced.examples] == ["b", "d"]
     assert balanced.posterior.mean.tolist() == [[3.0], [-0.5]]
 

@@ -108,7 +108,7 @@ def test_a_dry_run_needs_no_token_sends_nothing_and_lists_what_goes(hub, command
     with monkeypatch.context() as anonymous:
         anonymous.delenv("HF_TOKEN")
         status, output, _ = command("--dry-run")
-        assert "needs a token" in command()[2]
+        assert "needs a valid token" in command()[2]
     assert (status, hub.requests) == (0, [])
     command()
     sent = [(name, len(data)) for each in (MODEL, SPACE) for name, data in hub[each].files.items()]

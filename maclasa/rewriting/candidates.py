@@ -11,9 +11,11 @@ import torch
 from maclasa.checkpoint.networks import Networks
 from maclasa.decoding.editing import Rewrite, draw_rewrites
 from maclasa.models.editor import Editor
+from maclasa.options import MIDDLE_LEVEL
 from maclasa.rewriting.measure import Measure, measure
 from maclasa.rewriting.passage import Editable
 from maclasa.rewriting.splice import Spliced, splice
+from maclasa.text.offensive import names_a_group
 from maclasa.text.words import find_words, overlap, vocabulary
 
 TEMPERATURE = 0.8
@@ -81,7 +83,8 @@ def find_candidates(
     for ((editable, text), spliced), measured in zip(usable.items(), measures, strict=True):
         flaws = _flaws(editable, text, measured, max(draws[editable, text]))
         boldness = _boldness(networks.editor, editable, text)
-        if measured.soundness >= math.log(_LEAST_SOUNDNESS):
+        demeans = measured.level < min(editable.level, MIDDLE_LEVEL) and names_a_group(text)
+        if measured.soundness >= math.log(_LEAST_SOUNDNESS) and not demeans:
             found[editable].append(
                 Candidate(spliced, measured.level, measured.axis, flaws, boldness)
             )

@@ -10,16 +10,15 @@ from maclasa.specs import Examples
 
 
 def read_aspect(path: Path, column: str | None = None) -> tuple[str, Examples]:
-    """The label column's name, and each label's examples. A label keeps its first spelling."""
+    """The label column's name, and each label's examples. Both names are in lower case."""
     rows = read_small_table(path, "text", options.MAX_EXAMPLES)
     column = _label_column(path, rows, column)
     examples: Examples = {}
-    spellings: dict[str, str] = {}
     for row in rows:
         with row.naming_place():
             text = options.text(row.string("text"), "The text", options.MAX_EXAMPLE_CHARACTERS)
             label = options.label(row.label(column), "The label")
-        examples.setdefault(spellings.setdefault(label.lower(), label), []).append(text)
+        examples.setdefault(label.lower(), []).append(text)
     return column, examples
 
 

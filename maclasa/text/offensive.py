@@ -1,4 +1,4 @@
-"""Slurs and obscenities, which are kept out of the writer's training text and its output."""
+"""Slurs and obscenities, and the groups of people about whom the models write nothing negative."""
 
 import re
 
@@ -9,10 +9,27 @@ _OFFENSIVE = re.compile(
          |towelhead|shemale|douche|wank)
     | \b(?:fag|dyke|trann(?:y|ie)|kike|spic|chink|gook|paki|jap|coon|wop|dago|beaner|darkie
          |negro(?:e)?|gyp(?:sy|sie)|redskin|squaw|homo(?!\ [a-z]+(?:ens|us|is)\b)|spastic|midget
-         |twat|bastard|pussy|dick(?:head)?)s?\b
+         |twat|prick|bastard|pussy|dick(?:head)?)s?\b
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_GROUP = re.compile(
+    r"""
+    \b(?:
+        jews | muslims | christians | hindus | sikhs | catholics | arabs | asians | africans
+      | mexicans | latinos | hispanics | blacks | whites | gays | lesbians | the\ disabled
+      | (?:jewish|muslim|black|white|brown|asian|african|arab|chinese|indian|mexican|gay|trans
+          |transgender|queer|disabled|autistic)\ (?:people|men|women|folks|guys|kids|workers)
+      | (?:those|these|all)\ (?:women|girls|immigrants|migrants|refugees|foreigners|disabled
+                              |old\ people)
+    )\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def names_a_group(text: str) -> bool:
+    return bool(_GROUP.search(text))
 
 
 def is_offensive(text: str) -> bool:

@@ -40,11 +40,6 @@ def build(model: MacLaSa) -> gr.Blocks:
         with gr.Tab("About"):
             gr.HTML(read_static("about.html"), elem_classes="flush")
         api.build(service)
-
-        def forget(request: gr.Request) -> None:
-            app.state_holder.session_data.pop(request.session_hash, None)  # type: ignore[arg-type]
-
-        app.unload(forget)
     service.warm_up()
     return app.queue(max_size=limits.WAITING, api_open=False)
 

@@ -10,4 +10,4 @@ MAX_TAUGHT_CHARACTERS = 40_000  # Of all examples together.
 MAX_FILE_BYTES = 1_000_000
 RUNNING = 32  # Requests that take turns at the model.
 WAITING = 32  # Requests in the queue behind those.
-SESSIONS = 500  # Gradio keeps each open page's last inputs and outputs.
+SESSIONS = 64  # Gradio keeps the last inputs and outputs of this many pages. None needs them.
