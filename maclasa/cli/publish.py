@@ -1,5 +1,6 @@
 """maclasa publish"""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -37,6 +38,6 @@ def run(args: Namespace) -> None:
     if local := [
         b.name for b in checkpoint.manifest.architecture.backbones if Path(b.name).is_dir()
     ]:
-        print(f"The backbone {local[0]} is a folder here, so other machines cannot load it.")
+        print(f"maclasa: only this machine has the backbone {local[0]}.", file=sys.stderr)
     if result.private and result.space_id:
         print("To read a private checkpoint, the Space needs a secret named HF_TOKEN. Add one.")

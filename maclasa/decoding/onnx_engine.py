@@ -35,6 +35,7 @@ class OnnxEngine:
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads = torch.get_num_threads()
         settings.add_session_config_entry("session.force_spinning_stop", "1")  # Torch runs next.
+        settings.enable_mem_pattern = False  # It would keep a plan for each of thousands of shapes.
         settings.log_severity_level = 3
         self._pools = ThreadpoolController().select(user_api="openmp")
         path = _exported(identity, build) / _GRAPH
