@@ -201,3 +201,9 @@ def test_a_backbone_that_cannot_be_downloaded_is_named_in_one_line(hub, tiny_fol
     path.write_text(json.dumps(manifest))
     (line,) = errors_of_a_new_process(hub, path.parent)
     assert "Cannot download or read the pretrained model team/backbone" in line
+
+
+def test_cached_backbones_load_without_asking_the_hub(shipped, monkeypatch):
+    shipped.preload()
+    monkeypatch.setattr("httpx2.Client.send", lambda *_, **__: pytest.fail("It asked the Hub."))
+    MacLaSa.from_pretrained().preload()

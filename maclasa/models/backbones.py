@@ -1,10 +1,11 @@
 """Pretrained transformers and their LoRA adapters."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import snapshot_download
 from peft import LoraConfig, LoraModel
 from peft.tuners.lora import LoraLayer
 from torch import nn
@@ -38,11 +39,9 @@ def _load(auto_class: Any, source: Pretrained, **settings: Any) -> Any:
     hook = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
     try:
         return auto_class.from_pretrained(
-            source.name,
+            _cached_folder(source) or source.name,
             revision=source.revision,
             trust_remote_code=False,
-            # Otherwise a cached tokenizer still asks the Hub, which hangs behind a firewall.
-            local_files_only=_is_cached(source),
             **settings,
         )
     except Exception as error:  # Network, cache and format failures share no narrower base.
@@ -53,13 +52,21 @@ def _load(auto_class: Any, source: Pretrained, **settings: Any) -> Any:
         set_tqdm_hook(hook)
 
 
-def _is_cached(source: Pretrained) -> bool:
-    """The cache also knows which files a commit does not have."""
-    files = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
-    return source.revision is not None and all(
-        try_to_load_from_cache(source.name, file, revision=source.revision) is not None
-        for file in files
-    )
+def _cached_folder(source: Pretrained) -> Path | None:
+    """Given a name, transformers asks the Hub even for a cached commit, and stalls offline."""
+    if source.revision is None:
+        return None
+    needed = ["model.safetensors", "config.json", "tokenizer.json"]
+    try:  # It checks these against the commit's list of files.
+        folder = snapshot_download(
+            source.name,
+            revision=source.revision,
+            allow_patterns=[*needed, "tokenizer_config.json"],
+            local_files_only=True,
+        )
+    except (OSError, ValueError):
+        return None
+    return Path(folder) if all(Path(folder, file).exists() for file in needed) else None
 
 
 class Adapted(nn.Module):

@@ -31,7 +31,7 @@ def space_files(checkpoint: str, architecture: Architecture) -> dict[str, bytes]
     """`checkpoint` is ID@COMMIT."""
     metadata = SpaceCard(bundled("README.md").read_text(encoding="utf-8")).data
     metadata["preload_from_hub"] = [
-        f"{backbone.name} config.json,model.safetensors,tokenizer.json {backbone.revision}"
+        f"{backbone.name} model.safetensors {backbone.revision}"
         for backbone in architecture.backbones
         if backbone.revision
     ]
