@@ -76,7 +76,7 @@ class Page:
                     value=start,
                     label=aspect.capitalize(),
                     filterable=False,
-                    min_width=120,
+                    min_width=160,
                 )
                 for (aspect, labels), start in zip(
                     self.model.aspects.items(), self.example_labels(**wanted), strict=False
@@ -84,7 +84,7 @@ class Page:
             ]
             own = [
                 gr.Dropdown(
-                    choices([]), value=ANY, visible=False, allow_custom_value=True, min_width=120
+                    choices([]), value=ANY, visible=False, allow_custom_value=True, min_width=160
                 )
                 for _ in range(limits.MAX_TAUGHT)
             ]
