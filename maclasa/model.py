@@ -95,7 +95,8 @@ class MacLaSa:
         """
         name, checked = options.new_aspect(name, self.aspects), options.examples(examples)
         self._networks, report = teach(self._networks, name, checked)
-        self._checkpoint = self._checkpoint.with_taught(self.taught | {name: checked})
+        taught = self._checkpoint.manifest.taught | {name: checked}
+        self._checkpoint = self._checkpoint.with_taught(taught)
         if warn and not report.separates:
             warnings.warn(str(report), WeakAspectWarning, stacklevel=2)
         return report

@@ -30,8 +30,8 @@ class Steering:
         attributes: Mapping[str, str],
         n: int,
         generator: torch.Generator,
-        sampler: str = "ode",
-        prior: str = "conditional",
+        sampler: str,
+        prior: str,
         weights: Mapping[str, float] | None = None,
     ) -> Tensor:
         if prior == "conditional":

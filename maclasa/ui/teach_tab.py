@@ -138,7 +138,8 @@ def _teach(
 
 
 def _summary(model: MacLaSa, reports: list[Teaching]) -> Value:
-    taught = {report.name: model.taught[report.name] for report in reports}
+    examples = model.taught
+    taught = {report.name: examples[report.name] for report in reports}
     colours = map_data(model.atlas.map())["labels"] if model.has_atlas else {}
     aspects = [
         {

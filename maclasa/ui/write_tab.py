@@ -81,13 +81,10 @@ def _examples(page: Page) -> dict[str, list[object]]:
 
 def _card(sample: Sample, attributes: Mapping[str, str], by_level: bool) -> Value:
     """The requested labels' probabilities, or with no request the likeliest labels'."""
+    asked = {*attributes, SENTIMENT} if by_level else set(attributes)
     meters = []
     for aspect, shares in sample.scores.items():
-        if (
-            (attributes or by_level)
-            and aspect not in attributes
-            and not (by_level and aspect == SENTIMENT)
-        ):
+        if asked and aspect not in asked:
             continue
         label = attributes.get(aspect) or max(shares, key=shares.__getitem__)
         meter = {"label": f"{display_name(label)} {shares[label]:.0%}", "share": shares[label]}
