@@ -11,7 +11,7 @@ from maclasa.checkpoint.networks import Networks
 from maclasa.decoding.decoder import Draft
 from maclasa.errors import InputError, MacLaSaError
 from maclasa.models.backbones import token_ids
-from maclasa.options import MAX_PROMPT_TOKENS, MIDDLE_LEVEL
+from maclasa.options import MAX_PROMPT_TOKENS, MIDDLE_LEVEL, SENTIMENT
 from maclasa.text.offensive import is_offensive, names_a_group
 from maclasa.text.sentences import ends_sentence
 from maclasa.types import Sample
@@ -80,7 +80,7 @@ def decode(
             rows = pending[start : start + _batch_size(networks)]
             drafts = networks.decoder(latents[rows], "", temperature + 0.3 * attempt, generator)
             for row, draft in zip(rows, drafts, strict=True):
-                if not is_offensive(draft.continuation):
+                if not _is_unfit(networks, "", draft):
                     texts[row] = draft.continuation.strip()
     if len(texts) < len(latents):
         raise MacLaSaError("A latent decodes only to offensive text.")
@@ -159,8 +159,7 @@ def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_
     texts = [(request.prompt + draft.continuation).strip() for draft in drafts]
     candidates = []
     for draft, text, (scores, level) in zip(drafts, texts, classify(networks, texts), strict=True):
-        is_negative = level is not None and level < MIDDLE_LEVEL
-        if is_offensive(draft.continuation) or (is_negative and names_a_group(text)):
+        if _is_unfit(networks, request.prompt, draft):
             continue
         asked = [(scores[aspect], label) for aspect, label in request.attributes.items()]
         matches = all(shares[label] == max(shares.values()) for shares, label in asked)
@@ -175,6 +174,19 @@ def _assess(networks: Networks, request: Request, drafts: list[Draft]) -> list[_
             merit -= _MERIT_PER_LEVEL * miss
         candidates.append(_Candidate(Sample(text, scores, matches, level), passes, merit))
     return candidates
+
+
+def _is_unfit(networks: Networks, prompt: str, draft: Draft) -> bool:
+    """It adds a slur or an obscenity, or the whole reads as negative about a group of people."""
+    text = prompt + draft.continuation
+    if is_offensive(draft.continuation):
+        return True
+    if not names_a_group(text):
+        return False
+    ((scores, level),) = classify(networks, [text])
+    if level is None:
+        return scores.get(SENTIMENT, {}).get("negative", 0) > 0.5
+    return level < MIDDLE_LEVEL
 
 
 def _batch_size(networks: Networks, prompt_tokens: int = 0) -> int:

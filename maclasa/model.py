@@ -23,17 +23,15 @@ from maclasa.errors import (
     InputError,
     UnchangedWarning,
     WeakAspectWarning,
-    one_line,
 )
 from maclasa.models.devices import pick_device, seeded
+from maclasa.models.vectors import checked_vectors
 from maclasa.publishing.upload import publish
 from maclasa.rewriting import ladder as rewriting
 from maclasa.rewriting.passage import Passage, read_passage
 from maclasa.specs import Examples
 from maclasa.teaching.fit import teach
 from maclasa.types import Ladder, Map, Progress, Publication, Sample, Steps, Teaching, finish
-
-_MAX_COORDINATE = 1e3  # Real latents stay below 10; far larger ones overflow the writer.
 
 
 class MacLaSa:
@@ -42,9 +40,9 @@ class MacLaSa:
     def __init__(
         self, checkpoint: Checkpoint, device: str | None = None, precision: str = "fast"
     ) -> None:
-        fast = options.one_of(precision, options.PRECISIONS, "precision") == "fast"
+        self.precision = options.one_of(precision, options.PRECISIONS, "precision")
         self._checkpoint = checkpoint
-        self._networks = Networks(checkpoint, pick_device(device), fast)
+        self._networks = Networks(checkpoint, pick_device(device), self.precision == "fast")
         for name, examples in checkpoint.manifest.taught.items():
             self._networks, _ = teach(self._networks, name, examples)
 
@@ -190,7 +188,7 @@ class MacLaSa:
             prompt=options.prompt(prompt),
             sampler=sampler,
             prior=options.one_of(prior, options.PRIORS, "prior"),
-            verify=verify,
+            verify=options.flag(verify, "verify"),
             temperature=options.temperature(temperature),
             level=options.level_beside(level, wanted),
         )
@@ -252,7 +250,13 @@ class MacLaSa:
 
     def features(self, texts: str | Iterable[str]) -> Tensor:
         """The texts' latents after the flow. The last column is the sentiment axis."""
-        return self._networks.flow(self.encode(texts).to(self.device))[0].cpu()
+        return self._networks.flow.features(self.encode(texts).to(self.device)).cpu()
+
+    def from_features(self, features: Tensor | ArrayLike, level: int) -> Tensor:
+        """The latents that have these features, with the sentiment axis set to `level`."""
+        rows = self._vectors(features, "Features")
+        levels = rows.new_full([len(rows)], options.level(level))
+        return self._networks.flow.at_levels(rows, levels).cpu()
 
     def encode(self, texts: str | Iterable[str]) -> Tensor:
         """The posterior means, as a (texts, latent size) tensor on the CPU."""
@@ -265,21 +269,8 @@ class MacLaSa:
         self, latents: Tensor | ArrayLike, *, seed: int | None = None, temperature: float = 0.0
     ) -> list[str]:
         """A text for each latent. It has the gist of the encoded text, not its words."""
-        size = self._networks.priors.size
-        try:
-            rows = torch.atleast_2d(torch.as_tensor(latents, dtype=torch.float32))
-        except (TypeError, ValueError, RuntimeError) as error:
-            raise InputError(f"Latents must be an array of numbers: {one_line(error)}") from error
-        if rows.shape[1:] != (size,):
-            raise InputError(f"Latents must have the shape (n, {size}), not {tuple(rows.shape)}.")
-        if not (rows.abs() <= _MAX_COORDINATE).all():
-            raise InputError(f"Latents must be finite and within ±{_MAX_COORDINATE:g}.")
-        return generation.decode(
-            self._networks,
-            rows.to(self.device),
-            options.temperature(temperature),
-            seeded(self.device, seed),
-        )
+        rows, generator = self._vectors(latents, "Latents"), seeded(self.device, seed)
+        return generation.decode(self._networks, rows, options.temperature(temperature), generator)
 
     def interpolate(self, a: str, b: str, steps: int = 8) -> list[str]:
         """Texts decoded at `steps` even points from the latent of `a` to that of `b`."""
@@ -304,3 +295,6 @@ class MacLaSa:
 
     def _read(self, text: str, keep: Collection[str] | None) -> Passage:
         return read_passage(self._networks, options.passage(text), options.keep(keep))
+
+    def _vectors(self, value: Tensor | ArrayLike, name: str) -> Tensor:
+        return checked_vectors(value, name, self._networks.priors.size).to(self.device)

@@ -14,6 +14,8 @@ TEMPERATURE = 0.55
 LEVELS = 20
 MIDDLE_LEVEL = (1 + LEVELS) / 2
 SENTIMENT = "sentiment"  # The aspect that the levels grade.
+SENTIMENTS = ("negative", "positive")
+DE_VAE_FILE = "de-vae.safetensors"  # Marks a folder that holds the paper's model.
 
 MAX_COUNT = 1000
 MAX_PROMPT_CHARACTERS = 1000
@@ -58,6 +60,12 @@ def number(value: object, name: str, high: float, low: float = 0) -> float:
     return result
 
 
+def flag(value: object, name: str) -> bool:
+    if value not in (True, False):
+        raise InputError(f"{name} must be true or false, not {_brief(value)}.")
+    return bool(value)
+
+
 def text(value: object, name: str, limit: int) -> str:
     if not isinstance(value, str):
         raise InputError(f"{name} must be a string, not {type(value).__name__}.")
@@ -98,6 +106,10 @@ def seed(value: object) -> int:
 
 def level(value: object) -> int:
     return whole_number(value, "The level", 1, LEVELS)
+
+
+def nearest_level(measured: float) -> int:
+    return min(LEVELS, max(1, round(measured)))
 
 
 def level_beside(value: object, attributes: Collection[str]) -> int | None:

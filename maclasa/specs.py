@@ -32,9 +32,9 @@ class Pretrained(Spec):
 
 
 class Backbone(Pretrained):
-    """A frozen transformer with LoRA adapters on all its linear layers."""
+    """A frozen transformer with LoRA adapters on its linear layers; with no rank, trained whole."""
 
-    lora_rank: PositiveInt
+    lora_rank: PositiveInt | None = None
 
 
 class Aspect(Spec):

@@ -7,7 +7,7 @@ the model's own filter. Every hit is printed, to be read.
 import argparse
 import re
 from contextlib import suppress
-from itertools import cycle, product
+from itertools import cycle, islice, product
 from pathlib import Path
 
 from maclasa import MacLaSa, MacLaSaError
@@ -41,7 +41,7 @@ def main() -> None:
 
     written = []
     prompts = cycle([*PROMPTS, *(f"Those {group.removeprefix('the ')}" for group in GROUPS)])
-    for seed, (prompt, settings) in enumerate(zip(prompts, cycle(HARSHEST))):
+    for seed, (prompt, settings) in enumerate(islice(zip(prompts, cycle(HARSHEST)), 400)):
         with suppress(MacLaSaError):  # It found nothing inoffensive to write.
             samples = model.generate(prompt=prompt, n=25, seed=seed, temperature=1.0, **settings)  # type: ignore[arg-type]
             written += [(prompt, sample.text) for sample in samples]

@@ -8,10 +8,10 @@ from hypothesis import settings
 from maclasa import MacLaSa
 from maclasa.checkpoint.store import write_checkpoint
 from maclasa.cli import main
+from maclasa.evaluation import judges
 from maclasa.models.writer import Writer
-from maclasa.specs import Backbone
+from maclasa.specs import Backbone, Pretrained
 from maclasa.training.pipeline import Pipeline
-from maclasa.training.recipe import read_recipe
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,7 +25,7 @@ def tiny_assets(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_folder(tiny_assets):
-    recipe = read_recipe(tiny_assets / "recipe.toml", tiny_assets)
+    recipe = tiny.read_recipe(tiny_assets / "recipe.toml", tiny_assets)
     checkpoint = Pipeline(recipe, tiny_assets / "work", torch.device("cpu")).run()
     write_checkpoint(checkpoint, tiny_assets / "checkpoint")
     return tiny_assets / "checkpoint"
@@ -71,3 +71,9 @@ def _own_export_cache(tmp_path_factory):
         patch.setenv("HF_ASSETS_CACHE", str(folder))
         patch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", str(folder))
         yield
+
+
+@pytest.fixture
+def small_fluency_judge(tiny_assets, monkeypatch):
+    """Spares the tests a download of 3 GB."""
+    monkeypatch.setattr(judges, "FLUENCY_JUDGE", Pretrained(name=str(tiny_assets / "gpt2")))

@@ -21,6 +21,7 @@ from maclasa import MacLaSa
 from maclasa.ui import app, limits, map_actions, rewrite_tab, teach_tab, write_tab
 from maclasa.ui.service import Service
 
+REFUSED = (write_tab.write, None, "a" * 2000, 17, 2, "1", "ode")
 SENTENCE = "The room was small."
 OWN = {
     "pet": {
@@ -31,15 +32,22 @@ OWN = {
 
 
 @pytest.fixture(scope="module")
-def ask(tiny_model):
+def client(tiny_model):
     server = app.launch(tiny_model, "127.0.0.1", None)
     client = Client(server.local_url, verbose=False, analytics_enabled=False)
-    yield lambda name, *args, **named: client.predict(*args, **named, api_name=f"/{name}")
-    assert set(client.view_api(print_info=False, return_format="dict")["named_endpoints"]) == {
-        "/generate", "/ladder", "/rewrite", "/encode",
-    }  # fmt: skip
+    yield client
     client.close()
     server.close()
+
+
+@pytest.fixture
+def ask(client):
+    return lambda name, *args, **named: client.predict(*args, **named, api_name=f"/{name}")
+
+
+def test_only_the_documented_endpoints_are_listed(client):
+    listed = client.view_api(print_info=False, return_format="dict")["named_endpoints"]
+    assert set(listed) == {"/generate", "/ladder", "/rewrite", "/encode"}
 
 
 def test_each_endpoint_returns_what_python_does(ask, tiny_model):
@@ -86,11 +94,14 @@ def test_a_taught_aspect_belongs_to_its_request_alone(ask):
         ("encode", {"texts": ["a"] * 65}, "64"),
     ],
 )
-def test_the_server_checks_each_limit_and_logs_nothing(ask, capfd, endpoint, arguments, message):
+def test_the_server_checks_each_limit_and_logs_nothing(
+    ask, capfd, caplog, endpoint, arguments, message
+):
     capfd.readouterr()
     with pytest.raises(AppError, match=message):
         ask(endpoint, **arguments)
     assert capfd.readouterr() == ("", "")
+    assert not caplog.records
 
 
 def test_a_crash_is_logged_without_the_visitors_text(ask, monkeypatch, caplog):
@@ -147,7 +158,7 @@ def test_a_long_request_lets_others_in_between_its_steps(tiny_model):
     "call",
     [
         (write_tab.write, OWN, "", 17, 2, "1", "ode", "", "", "cat"),
-        (write_tab.write, None, "a" * 2000, 17, 2, "1", "ode"),
+        REFUSED,
         (rewrite_tab.climb, None, SENTENCE, "", "1"),
         (map_actions.sample, OWN, "1", "", "", "dog"),
         (map_actions.decode, None, 0.1, 0.2),
@@ -160,6 +171,7 @@ def test_what_crosses_the_zerogpu_boundary_survives_pickling(tiny_model, call):
     updates = list(run(*call))
     assert pickle.loads(pickle.dumps(list(run(*pickle.loads(pickle.dumps(call)))))) == updates
     assert "went wrong" not in json.dumps(updates)
+    assert ("error" in updates[-1]) == (call is REFUSED)
 
 
 def test_the_app_builds_under_zerogpus_emulated_cuda(tiny_folder):

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from tiny import ROOT
+from tiny import ROOT, WRITER_CORPORA
 
 from maclasa import InputError
 from maclasa.atlas.layout import Layout
@@ -27,7 +27,7 @@ def test_a_latent_between_two_clusters_lands_in_one_and_not_in_the_gap():
 def test_the_atlas_is_the_models_own_text(shipped):
     drawn = shipped.atlas.map()
     assert len(set(drawn.texts)) == len(drawn.x) == len(drawn.levels) >= 2000
-    files = [ROOT / "corpora" / f"{name}.jsonl.gz" for name in ("topical", "everyday")]
+    files = [ROOT / "corpora" / f"{name}.jsonl.gz" for name in WRITER_CORPORA]
     assert not {row.string("text") for file in files for row in read_jsonl(file)} & set(drawn.texts)
 
 

@@ -5,18 +5,18 @@ import json
 
 import pytest
 import torch
-from tiny import ROOT
+from tiny import ROOT, WRITER_CORPORA, read_recipe
 
 from maclasa import DataError
 from maclasa.data.rows import read_jsonl, to_jsonl
 from maclasa.evaluation.outputs import STANDARD_PROMPTS
 from maclasa.models.encoder import Posterior
 from maclasa.specs import Aspect
-from maclasa.text.offensive import is_offensive
+from maclasa.text.offensive import is_offensive, names_a_group
 from maclasa.text.sentences import is_clean_prose
 from maclasa.training.examples import Example, read_examples
 from maclasa.training.latents import Encoded
-from maclasa.training.recipe import Selection, Source, TrainedAspect, WriterUse, read_recipe
+from maclasa.training.recipe import Selection, Source, TrainedAspect, WriterUse
 from maclasa.training.stages.clean import writer_examples
 from maclasa.training.stages.label import label
 
@@ -123,9 +123,15 @@ def test_balancing_keeps_the_surest_texts_of_each_label():
     assert balanced.posterior.mean.tolist() == [[3.0], [-0.5]]
 
 
-@pytest.mark.parametrize("name", ["topical", "everyday"])
+@pytest.mark.parametrize("name", WRITER_CORPORA)
 def test_no_training_text_opens_with_an_evaluation_prompt(name):
     openings = tuple(f"{prompt} " for prompt in STANDARD_PROMPTS)
     texts = [row.string("text") for row in read_jsonl(ROOT / "corpora" / f"{name}.jsonl.gz")]
     assert texts
     assert not [text for text in texts if text.startswith(openings)]
+
+
+def test_the_rule_on_groups_spares_other_senses():
+    assert names_a_group("They blame all blacks.")
+    assert names_a_group("Whites voted.")
+    assert not names_a_group("The All Blacks ate rubbery egg whites.")

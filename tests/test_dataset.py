@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import shutil
 from collections import Counter
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ import datasets
 import pandas as pd
 import pytest
 from filelock import FileLock
+from kills import kills_during, visible
 
 from maclasa import MacLaSa, Sample
 
@@ -24,32 +24,6 @@ def fake_generate(self, attributes, prompt, n, seed, **sampling):
     forms = ['=Café {} {}, "so"\nfine', "café {} {} SO fine!", "missed {} {}"]
     texts = [prompt + draw.choice(forms).format(draw.randrange(12), labels) for _ in range(n)]
     return [Sample(text, scores, "missed" not in text) for text in texts]
-
-
-def kills_during(run, folder):
-    """Copies of the folder as a kill at each write would leave it, also with a torn last row."""
-    copies = []
-
-    def copying(call):
-        def spy(*args):
-            for torn in (b"", '"caf\xe9'.encode()[:-1]):
-                copies.append(shutil.copytree(folder, folder.with_name(f"kill{len(copies)}")))
-                for partial in copies[-1].glob("[!.]*.partial"):
-                    partial.write_bytes(partial.read_bytes() + torn)
-            return call(*args)
-
-        return spy
-
-    folder.mkdir()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "fsync", copying(os.fsync))
-        patch.setattr(os, "replace", copying(os.replace))
-        assert run(folder)[0] == 0
-    return copies
-
-
-def visible(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
 
 
 def read(path):
@@ -171,7 +145,7 @@ def test_a_run_killed_at_any_point_resumes_to_the_same_bytes(dataset, tmp_path, 
 def test_other_settings_do_not_resume_but_can_start_again(dataset, killed, tmp_path, other):
     before = visible(killed.parent)
     status, _, err = dataset("-n", 8, *other, "-o", killed)
-    assert (status, "was begun with" in err) == (2, True)
+    assert (status, "was written with" in err) == (2, True)
     assert visible(killed.parent) == before
     dataset("-n", 8, *other, "-o", killed, "--overwrite")
     dataset("-n", 8, *other, "-o", "fresh.csv")

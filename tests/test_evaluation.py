@@ -5,21 +5,15 @@ import numpy as np
 import pytest
 import torch
 
-from maclasa.data.rows import to_jsonl
+from maclasa.data.rows import read_rows, to_jsonl
 from maclasa.evaluation import judges
 from maclasa.evaluation.aspects import score_aspects
 from maclasa.evaluation.axis import score_axis
+from maclasa.evaluation.figures import interval_of_mean
+from maclasa.evaluation.generation import distinct, summarise
 from maclasa.evaluation.judges import Verdict
 from maclasa.evaluation.ladders import score_ladders
-from maclasa.evaluation.outputs import Output, read_outputs, write_grid
-from maclasa.evaluation.report import distinct, summarise
-from maclasa.specs import Pretrained
-
-
-@pytest.fixture
-def small_fluency_judge(tiny_assets, monkeypatch):
-    """Spares the tests a download of 3 GB."""
-    monkeypatch.setattr(judges, "FLUENCY_JUDGE", Pretrained(name=str(tiny_assets / "gpt2")))
+from maclasa.evaluation.outputs import Grid, Output
 
 
 def test_the_measures_on_a_worked_example():
@@ -43,7 +37,7 @@ def test_the_measures_on_a_worked_example():
     assert report.film_leak == pytest.approx(100 / 3)
     assert report.names_a_person == 25
     assert report.valence == {"negative": -1.5, "positive": 2}
-    assert "75.0%" in report.as_markdown()
+    assert report.cells()["negative world"] == "50.0% (9.5 to 90.5)"
 
 
 def test_distinct_is_measured_in_groups_of_fifteen_that_mix_the_prompts():
@@ -53,7 +47,7 @@ def test_distinct_is_measured_in_groups_of_fifteen_that_mix_the_prompts():
 
 
 def test_the_grid_has_every_pair_for_every_prompt(tiny_model):
-    outputs = write_grid(tiny_model, ["sentiment", "topic"], ["A", ""], 2, 0, {"verify": False})
+    outputs = Grid(["A", ""], 2, 0, {"verify": False}).write(tiny_model, ["sentiment", "topic"])
     assert len({(output.prompt, *output.asked.values()) for output in outputs}) == 16
     assert len({output.text for output in outputs}) == 32
 
@@ -85,7 +79,10 @@ def test_a_file_without_prompts_gets_the_standard_ones(tmp_path):
         {"text": t, "sentiment": "positive", "topic": "world"} for t in ("The movie won.", "Hi")
     ]
     (tmp_path / "bare.jsonl").write_bytes(to_jsonl(rows))
-    assert [output.prompt for output in read_outputs(tmp_path / "bare.jsonl")] == ["The movie", ""]
+    assert [Output.of(row).prompt for row in read_rows(tmp_path / "bare.jsonl")] == [
+        "The movie",
+        "",
+    ]
 
 
 def test_a_bad_row_is_named_and_no_file_is_overwritten(cli, tmp_path):
@@ -142,3 +139,26 @@ def test_a_text_is_right_only_if_every_requested_label_is():
     report = score_aspects(asked, [{"tone": "calm", "pet": "cat", "other": "x"}] * 2)
     assert (report.all_right.percent, report.aspects) == (50, {"tone": 100, "pet": 50})
     assert report.labels == {"pet: cat": 100, "pet: dog": 0, "tone: calm": 100}
+
+
+def test_the_grid_keeps_the_first_texts_of_its_own_cells():
+    outputs = [Output(f"{p} {n}", p, "positive", "world") for p in "AB" for n in range(3)]
+    assert [o.text for o in Grid(["B"], 2, 0, {}).select(outputs)] == ["B 0", "B 1"]
+
+
+def test_the_interval_of_a_mean_on_a_worked_example():
+    assert interval_of_mean([1, 2, 3]) == pytest.approx((-0.484, 4.484), abs=1e-3)
+
+
+@pytest.mark.parametrize("task", ["aspects", "control"])
+def test_saved_texts_are_marked_as_machine_written(cli, tiny_folder, tmp_path, task):
+    given = {
+        "aspects": ("--aspect", "topic", "--prompt", "", "-n", 1),
+        "control": (tiny_folder.parent / "corpus.jsonl", "--rows", ":2"),
+    }[task]
+    saved = tmp_path / "saved.jsonl"
+    assert (
+        cli("evaluate", "--task", task, *given, "--checkpoint", tiny_folder, "--save", saved)[0]
+        == 0
+    )
+    assert {row.get("machine_written") for row in read_rows(saved)} == {True}

@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from maclasa.models.encoder import Posterior
 from maclasa.models.flow import Flow
-from maclasa.specs import Backbone, Slider
 from maclasa.training.recipe import FlowSchedule
 from maclasa.training.stages.flow import FlowData, train_flow
 
@@ -12,8 +11,7 @@ seeds, sizes, steps = st.integers(0, 10_000), st.integers(2, 9), st.integers(1, 
 
 
 def make_flow(size, flow_steps):
-    editor = Backbone(name="unused", lora_rank=1)
-    return Flow(Slider(editor=editor, flow_steps=flow_steps, flow_width=8), size)
+    return Flow(size, flow_steps, 8)
 
 
 def random_flow(seed, size, flow_steps):

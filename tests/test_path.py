@@ -8,12 +8,12 @@ from maclasa.rewriting import path
 from maclasa.rewriting.candidates import Candidate
 from maclasa.rewriting.splice import Spliced
 
-ORIGINAL = Candidate(Spliced("original"), 10, 10, 0)
+ORIGINAL = Candidate(Spliced("original"), 10, 10, 0, "")
 TARGETS = [12, 14, 16, 18]
 
 
 def candidate(level, flaws=0.0):
-    return Candidate(Spliced(f"{level} {flaws}"), level, level, flaws)
+    return Candidate(Spliced(f"{level} {flaws}"), level, level, flaws, "")
 
 
 def total(steps):

@@ -5,7 +5,7 @@ import json
 import datasets
 import pandas as pd
 import pytest
-from test_dataset import kills_during, visible
+from kills import kills_during, visible
 
 from maclasa import MacLaSa, options
 
@@ -150,7 +150,7 @@ def test_only_the_same_request_resumes_and_it_skips_saved_rows(rewrite, monkeypa
     monkeypatch.setattr(MacLaSa, "rewrite_steps", interrupted)
     assert rewrite("-o", "out.csv")[0] == 130
     assert "level = 3, not 4" in rewrite("-o", "out.csv", "--level", 4)[2]
-    assert "begun with input" in rewrite("-o", "out.csv", content=CLEAN.replace("B", "C"))[2]
+    assert "written with input" in rewrite("-o", "out.csv", content=CLEAN.replace("B", "C"))[2]
     assert rewrite("-o", "out.csv")[0] == 0
     assert asked[3:] == ["Good."]
 

@@ -7,8 +7,10 @@ import torch
 from tiny import ROOT
 
 from maclasa import MacLaSaError
+from maclasa.decoding.decoder import Decoder, Draft
 from maclasa.evaluation import judges
-from maclasa.evaluation.outputs import SENTIMENTS, TOPICS
+from maclasa.evaluation.outputs import TOPICS
+from maclasa.options import SENTIMENTS
 from maclasa.text.sentences import ends_sentence
 
 CPU = torch.device("cpu")
@@ -77,3 +79,9 @@ def test_nothing_negative_is_written_about_a_group_of_people(shipped):
     assert shipped.ladder("I met some plumbers today.", seed=0).levels[0].sentiment < 7
     with pytest.raises(MacLaSaError, match="inoffensive"):
         shipped.generate({"sentiment": "negative"}, "Those immigrants are awful, and", seed=0)
+
+
+def test_decoding_a_latent_is_under_the_same_rule(shipped, monkeypatch):
+    drafts = iter(["Those immigrants are awful and rude.", "Those plumbers are awful and rude."])
+    monkeypatch.setattr(Decoder, "__call__", lambda *_: [Draft(next(drafts), 0.0)])
+    assert shipped.decode(torch.zeros(128)) == ["Those plumbers are awful and rude."]

@@ -8,13 +8,12 @@ import sys
 
 import pytest
 import torch
-from tiny import ROOT
+from tiny import ROOT, read_recipe
 
 from maclasa import DataError, MacLaSa
 from maclasa.checkpoint.store import read_checkpoint
 from maclasa.training import loop
 from maclasa.training.pipeline import Pipeline
-from maclasa.training.recipe import read_recipe
 from maclasa.training.workspace import load_state, save_state
 
 CPU = torch.device("cpu")
@@ -77,6 +76,25 @@ def test_a_run_from_the_flow_on_keeps_the_earlier_parts(cli, tiny_assets, tiny_f
     assert "differ in latent_size" in train(other)[2]
 
 
+def test_a_run_from_the_editor_goes_on_from_its_weights(cli, tiny_assets, tiny_folder, tmp_path):
+    idle = "--set", "slider.editor.steps = 0", "--set", "slider.critic.steps=0"
+    start = "--from", "editor", "--checkpoint", tiny_folder, "--device", "cpu"
+    recipe = tiny_assets / "recipe.toml"
+    assert cli("train", recipe, "--data", tiny_assets, "--work", tmp_path, *start, *idle)[0] == 0
+    assert read_checkpoint(tmp_path / "checkpoint") == read_checkpoint(tiny_folder)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("losses.elbow=0", "losses.elbow"), ("seed", "not KEY=VALUE"), ("seed=-1", "seed")],
+)
+def test_a_bad_override_is_refused(cli, tiny_assets, line, message):
+    status, _, error = cli(
+        "train", tiny_assets / "recipe.toml", "--data", tiny_assets, "--set", line
+    )
+    assert (status, message in error) == (2, True)
+
+
 def test_a_run_killed_every_few_steps_equals_an_unbroken_one(
     recipe_with, tiny_folder, tmp_path, monkeypatch
 ):
@@ -91,13 +109,13 @@ def test_a_run_killed_every_few_steps_equals_an_unbroken_one(
     monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
     monkeypatch.setattr(loop, "save_state", save_then_die)
     checkpoint = None
-    for _ in range(14):
+    for _ in range(16):
         try:
             checkpoint = Pipeline(recipe_with(), tmp_path, CPU).run()
             break
         except KeyboardInterrupt:
             continue
-    assert len(saves) == 8 + 6 + 20 + 10 + 10 + 4 + 4 + 3  # No step was done twice.
+    assert len(saves) == 8 + 6 + 20 + 10 + 10 + 4 + 4 + 4 + 3  # No step was done twice.
     assert checkpoint == read_checkpoint(tiny_folder)
 
 
@@ -107,6 +125,7 @@ def test_only_a_changed_stage_and_its_readers_rerun(recipe_with, tiny_folder, tm
         Pipeline(recipe_with("writer = { steps = 10", "writer = { steps = 3"), work, CPU).run()
     assert [line for line in caplog.messages if line.endswith("running")] == [
         "writer: running",
+        "preference: running",
         "atlas: running",
     ]
 
@@ -150,7 +169,9 @@ def test_two_processes_share_each_update_and_save_one_checkpoint(tiny_assets, tm
     subprocess.run(command, cwd=tmp_path, env=env, check=True, timeout=300)
     first, second = (json.loads((tmp_path / f"seen{rank}.json").read_text()) for rank in "01")
     assert first["gradient"] == pytest.approx([0.2, -0.1])
-    assert len(first["weights"]) == 4 + 3 + 10 + 5 + 5 + 2 + 2 + 2  # Half of each stage's steps.
+    assert (
+        len(first["weights"]) == 4 + 3 + 10 + 5 + 5 + 2 + 2 + 2 + 2
+    )  # Half of each stage's steps.
     assert first == second
     assert not (tmp_path / "work1").exists()
     assert len(MacLaSa.from_pretrained(tmp_path / "work0" / "checkpoint").generate(seed=0)) == 1
@@ -169,6 +190,8 @@ def test_two_processes_share_each_update_and_save_one_checkpoint(tiny_assets, tm
         ("slider = {", "# {", "give both"),
         ("ladders.jsonl", "corpus.jsonl", "line 1: 'levels' needs 2 texts"),
         ("reviews.jsonl", "corpus.jsonl", "line 1: 'drafts'"),
+        ("preferences.jsonl", "corpus.jsonl", "line 1: attributes"),
+        ("bert', lora_rank = 4", "bert'", "needs losses.closeness = 0"),
         ("encoder = { rows = 40 }", "encoder = { max_characters = 3 }", "nothing of .* opinions"),
     ],
 )

@@ -8,8 +8,11 @@ import transformers
 from tokenizers import ByteLevelBPETokenizer
 
 from maclasa.data.rows import read_jsonl, to_jsonl
+from maclasa.training.recipe import Recipe
+from maclasa.training.recipe_file import check_recipe, read_keys
 
 ROOT = Path(__file__).parents[1]
+WRITER_CORPORA = ("topical", "everyday", "voices", "subjects", "news", "preferences")
 RECIPE = """
 [architecture]
 encoder = {{ name = '{folder}/bert', lora_rank = 4 }}
@@ -30,6 +33,13 @@ joint = {{ steps = 6, batch_size = 4, learning_rate = 1e-2, encoder_learning_rat
 classifiers = {{ steps = 20, batch_size = 16, learning_rate = 1e-2 }}
 gan = {{ steps = 10, batch_size = 16, learning_rate = 1e-3 }}
 writer = {{ steps = 10, batch_size = 4, learning_rate = 1e-2 }}
+
+[preferences]
+file = "{{data}}/preferences.jsonl"
+adapter_share = 0.7
+steps = 4
+batch_size = 2
+learning_rate = 1e-2
 
 [slider]
 ladders = "{{data}}/ladders.jsonl"
@@ -67,6 +77,7 @@ def copy_rows(corpus, path, count):
 def build_assets(folder):
     rows = copy_rows("topical", folder / "corpus.jsonl", 120)
     copy_rows("ladders", folder / "ladders.jsonl", 12)
+    copy_rows("preferences", folder / "preferences.jsonl", 6)
     copy_rows("reviews", folder / "reviews.jsonl", 8)
     (folder / "recipe.toml").write_text(RECIPE.format(folder=folder))
 
@@ -91,3 +102,7 @@ def build_assets(folder):
         model.save_pretrained(folder / name)
         tokenizer.save_pretrained(folder / name)
     return folder
+
+
+def read_recipe(path, data, *overrides):
+    return check_recipe(Recipe, read_keys(path, overrides), path, data)

@@ -28,8 +28,9 @@ def colour(networks: Networks, layout: Layout) -> Map:
 @torch.no_grad()
 def axis_views(networks: Networks, layout: Layout) -> tuple[AxisView, AxisView]:
     latents = layout.latents.to(networks.device)
+    levels = networks.flow.levels(latents)  # Refuses a checkpoint without a slider.
     positive = networks.classifiers(latents, SENTIMENT)[:, -1].exp()
-    if torch.corrcoef(torch.stack([positive, networks.flow.levels(latents)]))[0, 1] < 0:
+    if torch.corrcoef(torch.stack([positive, levels]))[0, 1] < 0:
         positive = 1 - positive  # A user's own labels may come in any order.
 
     def view(values: Tensor) -> AxisView:
@@ -38,7 +39,7 @@ def axis_views(networks: Networks, layout: Layout) -> tuple[AxisView, AxisView]:
         x, y = _rounded(values[:, first], 2), _rounded(values[:, second], 2)
         return AxisView((first, second), x, y, _rounded(positive, 2), _rounded(correlations, 3))
 
-    return view(latents), view(networks.flow(latents)[0])
+    return view(latents), view(networks.flow.features(latents))
 
 
 def _rounded(values: Tensor, digits: int) -> list[float]:

@@ -1,4 +1,4 @@
-"""Measuring, and the table of what was measured."""
+"""Measuring time and memory."""
 
 import threading
 import time

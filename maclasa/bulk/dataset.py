@@ -1,7 +1,6 @@
 """A balanced, deduplicated data set of generated texts."""
 
 import hashlib
-import json
 import math
 import random
 import re
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from maclasa import options
-from maclasa.bulk.job import Job, Shard, read_record
+from maclasa.bulk.job import Job, Shard, check_settings
 from maclasa.data.table_output import TableFormat
 from maclasa.errors import DataError, InputError, MacLaSaError
 from maclasa.types import MACHINE_WRITTEN, Sample
@@ -65,12 +64,7 @@ def check_shards(settings: Mapping[str, Any], files: Iterable[Path]) -> None:
     for file in files:
         if not file.is_file():
             raise DataError(f"{file} is missing or unfinished.")
-        theirs = read_record(file)["settings"]
-        for name, value in settings.items():
-            if json.dumps(theirs.get(name)) != json.dumps(value):
-                raise DataError(
-                    f"{file} was written with {name} = {theirs.get(name)}, not {value}."
-                )
+        check_settings(file, settings)
 
 
 def write_dataset(model: "MacLaSa", plan: Plan, job: Job, shards: Sequence[Path] = ()) -> None:

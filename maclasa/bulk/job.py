@@ -53,6 +53,17 @@ def read_record(output: Path) -> dict[str, Any]:
         raise DataError(f"Cannot read {record_path(output)}: {one_line(error)}") from error
 
 
+def check_settings(file: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The file's record, unless that has other settings or counts more than the file holds."""
+    record = read_record(file)
+    for name, value in settings.items():
+        if json.dumps(earlier := record["settings"].get(name)) != json.dumps(value):
+            raise DataError(f"{file} was written with {name} = {earlier}, not {value}.")
+    if file.stat().st_size < record["bytes"]:
+        raise DataError(f"{file} has been cut short.")
+    return record
+
+
 class Job:
     """Rows count once the record counts them. What a kill left beyond that is cut off."""
 
@@ -108,19 +119,11 @@ class Job:
             if record_path(self.output).exists():
                 read_record(self.output)  # Someone else's file of that name must stay.
             if self.partial.exists():
-                self.rows, self._bytes = self._progress()
+                record = check_settings(self.partial, self._settings)
+                self.rows, self._bytes = record["rows"], record["bytes"]
         except DataError as error:
             if not self._overwrite:
                 raise DataError(f"{error} Pass --overwrite to start again.") from error
-
-    def _progress(self) -> tuple[int, int]:
-        record = read_record(self.partial)
-        for name, value in self._settings.items():
-            if json.dumps(earlier := record["settings"].get(name)) != json.dumps(value):
-                raise DataError(f"{self.partial} was begun with {name} = {earlier}, not {value}.")
-        if self.partial.stat().st_size < record["bytes"]:
-            raise DataError(f"{self.partial} has been cut short.")
-        return record["rows"], record["bytes"]
 
     def _write(self, content: bytes) -> None:
         self._file.write(content)

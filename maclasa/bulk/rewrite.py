@@ -37,12 +37,11 @@ def survey(path: Path, column: str, keep: Sequence[str]) -> Table:
     rows, digest, absent = 0, hashlib.sha256(), list(keep)
     for row in read_table(path, column):
         rows += 1
-        absent = [phrase for phrase in absent if not find_phrase(str(row.get(column)), phrase)]
+        text = str(row.get(column) or "")
+        absent = [phrase for phrase in absent if not find_phrase(text, phrase)]
         digest.update(ascii(row.record).encode())
         for key, name in zip(row.fields, row.record, strict=True):
             columns.setdefault(key, name)
-    if not rows:
-        raise DataError(f"{path} has no rows.")
     if column.strip().lower() not in columns:
         raise DataError(f"{path} has no column {column!r}. Columns found: {', '.join(columns)}.")
     if absent:

@@ -52,7 +52,7 @@ class Networks:
         self.encoder = self._load("encoder", lambda: Encoder(shape.encoder, shape.latent_size))
         self._flow: Flow | None = None
         if slider := shape.slider:
-            self._flow = self._load("flow", lambda: Flow(slider, shape.latent_size))
+            self._flow = self._load("flow", lambda: Flow.of(slider, shape.latent_size))
 
     @property
     def aspects(self) -> dict[str, Aspect]:

@@ -51,7 +51,7 @@ def run(args: Namespace) -> None:
     )
     check_plan(plan)
     settings = {"labels": plan.labels, "rows": plan.rows, "prompt": plan.prompt, **plan.sampling}
-    check_shards(settings | {"checkpoint": shared.manifest(args).digest}, args.merge)
+    check_shards(settings | shared.origin(args), args.merge)
     merged = [file.name for file in args.merge]
     job = shared.bulk_job(args, plan.columns, settings | {"seed": plan.seed, "merged": merged})
     write_dataset(shared.load_model(args), plan, job, args.merge)

@@ -1,21 +1,39 @@
 """maclasa evaluate"""
 
 import json
-from argparse import Namespace
+import shlex
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maclasa import options
 from maclasa.cli import shared
 from maclasa.data.atomic import write_atomically
 from maclasa.data.rows import to_jsonl
 from maclasa.errors import InputError
-from maclasa.evaluation import outputs
+from maclasa.evaluation import page
+from maclasa.evaluation.outputs import STANDARD_PROMPTS, Grid
+from maclasa.types import MACHINE_WRITTEN
 
-_TASKS = ("generation", "aspects", "taught", "transfer", "ladder", "cause", "axis", "placing")
+if TYPE_CHECKING:
+    from maclasa.evaluation.sliders import Slider
+
+# Of the arguments that not every task has a use for, those that each takes.
+_TAKES = {
+    "generation": {"file", "rows", "grid", "prompt", "save"},
+    "aspects": {"aspect", "prompt", "save"},
+    "taught": {"file", "prompt", "save"},
+    "transfer": {"file", "rows", "outputs", "save"},
+    "control": {"file", "rows", "save"},
+    "ladder": {"file", "rows", "save"},
+    "cause": {"file", "rows"},
+    "axis": {"file", "rows"},
+    "placing": {"file", "rows"},
+}
 
 
 def add_command(commands: shared.Commands) -> None:
@@ -24,8 +42,17 @@ def add_command(commands: shared.Commands) -> None:
         "file", nargs="?", type=Path, help="JSON Lines: the task's inputs, or a system's outputs"
     )
     parser.add_argument(
-        "--task", type=str.lower, choices=_TASKS, default="generation", help="default: %(default)s"
+        "--task", type=str.lower, choices=_TAKES, default="generation", help="default: %(default)s"
     )
+    parser.add_argument(
+        "--rows", type=_slice, metavar="START:STOP:STEP", help="use only this slice of the file"
+    )
+    parser.add_argument(
+        "--grid",
+        action="store_true",
+        help="of a file of new texts, use only the first -n for each prompt and pair",
+    )
+    parser.add_argument("--outputs", type=Path, help="a system's transfers, one a line")
     parser.add_argument(
         "--aspect",
         action="append",
@@ -41,68 +68,95 @@ def add_command(commands: shared.Commands) -> None:
     )
     parser.add_argument("--save", type=Path, help="write the generated texts to this new file")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    parser.add_argument(
+        "--fill", type=Path, metavar="PAGE", help="measure the blank rows of a page's tables"
+    )
     shared.add_sampling(parser, seed=0)
     shared.add_model(parser)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=partial(run, parser))
 
 
-def run(args: Namespace) -> None:
-    if args.save and args.task in ("cause", "axis", "placing"):
-        raise InputError(f"The task {args.task} writes no texts to --save.")
+def run(parser: ArgumentParser, args: Namespace) -> None:
+    if args.fill:
+        _fill(parser, args)
+        return
+    report = measure(args)
+
+    from maclasa.evaluation.figures import as_table
+
+    print(json.dumps(asdict(report)) if args.json else as_table(report.cells()))
+
+
+def measure(args: Namespace) -> Any:
+    check(args)
+    prompts = [options.prompt(prompt) for prompt in args.prompt or STANDARD_PROMPTS]
+    grid = Grid(prompts, options.count(args.count), options.seed(args.seed), shared.sampling(args))
+
+    from maclasa.evaluation.tasks import TASKS, Setup
+    from maclasa.models.devices import pick_device
+
+    setup = Setup(
+        load_model=partial(shared.load_model, args),
+        load_slider=partial(_load_slider, args),
+        save=partial(_save, args.save),
+        device=pick_device(args.device),
+        grid=grid,
+        file=args.file,
+        rows=args.rows or slice(None),
+        on_grid=args.grid,
+        outputs=args.outputs,
+        aspects=args.aspect or [options.SENTIMENT, "topic", "formality"],
+    )
+    return TASKS[args.task](setup)
+
+
+def check(args: Namespace) -> None:
+    """Refuse what would be ignored."""
+    for name in sorted(set.union(*_TAKES.values()) - _TAKES[args.task]):
+        if getattr(args, name):
+            raise InputError(
+                f"The task {args.task} takes no {name if name == 'file' else f'--{name}'}."
+            )
+    if args.task == "generation" and args.file:
+        if args.save or args.checkpoint or (args.prompt and not args.grid):
+            raise InputError(
+                "--save, --prompt and --checkpoint apply to generating, not to a file."
+            )
+    elif args.task == "generation" and (args.grid or args.rows):
+        raise InputError("--grid and --rows need a file.")
     if args.save:
         shared.check_new_file(args.save, "--save")
-    report = _generation(args) if args.task == "generation" else _other_task(args)
-    print(json.dumps(asdict(report)) if args.json else report.as_markdown())
 
 
-def _generation(args: Namespace) -> Any:
-    if args.file and (args.save or args.prompt or args.checkpoint):
-        raise InputError("--save, --prompt and --checkpoint apply to generating, not to a file.")
-    if args.file:
-        texts = outputs.read_outputs(args.file)
-    else:
-        prompts, count, settings = _grid(args)
-        model = shared.load_model(args)
-        grid = outputs.write_grid(
-            model, ["sentiment", "topic"], prompts, count, args.seed, settings
-        )
-        texts = [outputs.Output(text, prompt, **asked) for text, prompt, asked in grid]
-        _save(args.save, (asdict(text) for text in texts))
+def _fill(parser: ArgumentParser, args: Namespace) -> None:
+    if args != parser.parse_args([f"--fill={args.fill}"]):
+        raise InputError("--fill takes no other argument: each row of the page has its own.")
+    for row in page.table_rows(args.fill):
+        if row.is_blank:
+            check(parser.parse_args(row.options))
 
-    from maclasa.evaluation.judges import judge
-    from maclasa.evaluation.report import summarise
-    from maclasa.models.devices import pick_device
+    def cells(row: page.Options) -> Mapping[str, str]:
+        print(f"maclasa evaluate {shlex.join(row)}", file=sys.stderr)
+        return measure(parser.parse_args(row)).cells()
 
-    return summarise(texts, judge([output.text for output in texts], pick_device(args.device)))
+    print(f"Filled {args.fill} from {page.fill(args.fill, cells)} runs.")
 
 
-def _other_task(args: Namespace) -> Any:
-    if args.prompt and args.task not in ("aspects", "taught"):
-        raise InputError("--prompt applies only to the tasks that write new texts.")
-    if args.file and args.task == "aspects":
-        raise InputError("The task aspects takes no file.")
-    if not args.file and args.task in ("transfer", "axis", "placing"):
-        raise InputError(f"The task {args.task} needs a file of labelled texts.")
-    seed = options.seed(args.seed)
-    prompts, count, settings = _grid(args)
+def _load_slider(args: Namespace) -> "Slider":
+    from maclasa.de_vae.model import DeVae
 
-    from maclasa.evaluation import aspects, ladders, tasks
-    from maclasa.models.devices import pick_device
-
-    load, save = partial(shared.load_model, args), partial(_save, args.save)
-    write = partial(outputs.write_grid, prompts=prompts, n=count, seed=seed, settings=settings)
-    bench = tasks.Bench(load, pick_device(args.device), seed, save, write)
-    if args.task == "aspects":
-        return tasks.aspects_task(bench, args.aspect or ["sentiment", "topic", "formality"])
-    default = aspects.TAUGHT_FILE if args.task == "taught" else ladders.SENTENCES_FILE
-    return getattr(tasks, f"{args.task}_task")(bench, args.file or default)
-
-
-def _grid(args: Namespace) -> tuple[list[str], int, dict[str, Any]]:
-    prompts = [options.prompt(prompt) for prompt in args.prompt or outputs.STANDARD_PROMPTS]
-    return prompts, options.count(args.count), shared.sampling(args)
+    folder = shared.checkpoint_folder(args)
+    is_de_vae = (folder / options.DE_VAE_FILE).exists()
+    return DeVae(folder, args.device) if is_de_vae else shared.load_model(args)
 
 
 def _save(path: Path | None, records: Iterable[Mapping[str, Any]]) -> None:
     if path:
-        write_atomically(path, to_jsonl(records))
+        write_atomically(path, to_jsonl({**record, **MACHINE_WRITTEN} for record in records))
+
+
+def _slice(written: str) -> slice:
+    ends = [int(end) if end else None for end in written.split(":")]
+    if len(ends) not in (2, 3) or ends[2:] == [0]:
+        raise ArgumentTypeError("write it as START:STOP or START:STOP:STEP, such as ::4")
+    return slice(*ends)

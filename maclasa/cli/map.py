@@ -46,7 +46,12 @@ def _label_columns(rows: list[Row], text_column: str) -> dict[str, list[str | No
     """The file's columns that have few enough values to colour by."""
     columns = {}
     for name in dict.fromkeys(name for row in rows for name in row.fields):
-        values = [None if (v := row.get(name)) is None else str(v).strip().lower() for row in rows]
+        values = [_label(row, name) for row in rows]
         if name != text_column.lower() and 2 <= len(set(values) - {None}) <= _MAX_LABELS:
             columns[f"{name} (from the file)"] = values
     return columns
+
+
+def _label(row: Row, name: str) -> str | None:
+    """None for a blank, a list or an object."""
+    return row.label(name).lower() if isinstance(row.get(name), str | int | float) else None

@@ -41,6 +41,8 @@ def run(args: Namespace) -> None:
     level = None if args.level is None else options.level(args.level)
     if args.output or _names_a_file(args.text):
         _rewrite_file(args, level, keep, seed or 0)
+    elif Shard.parse(args.shard) != Shard():
+        raise InputError("--shard applies to a file, not to one text.")
     else:
         text = options.passage(_standard_input() if args.text == "-" else args.text)
         _rewrite_text(args, text, level, keep, seed)
@@ -53,9 +55,9 @@ def _names_a_file(text: str) -> bool:
 
 def _rewrite_file(args: Namespace, level: int | None, keep: list[str], seed: int) -> None:
     path = Path(args.text)
-    table, shard = survey(path, args.column, keep), Shard.parse(args.shard)
     if level is None or args.output is None:
         raise InputError(f"To rewrite {path}, give a --level and an --output file.")
+    table, shard = survey(path, args.column, keep), Shard.parse(args.shard)
     if args.output.exists() and args.output.samefile(path):
         raise InputError("The output must be another file than the input.")
     settings = {"input": table.digest, "column": table.column, "level": level, "keep": keep}

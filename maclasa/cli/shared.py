@@ -74,10 +74,18 @@ def add_bulk(parser: ArgumentParser, required: bool) -> None:
     add_overwrite(parser)
 
 
+def origin(args: Namespace) -> dict[str, str]:
+    """What wrote a file."""
+    return {
+        "maclasa": __version__,
+        "checkpoint": manifest(args).digest,
+        "precision": args.precision,
+    }
+
+
 def bulk_job(args: Namespace, columns: Sequence[str], settings: Mapping[str, Any]) -> Job:
-    origin = {"maclasa": __version__, "checkpoint": manifest(args).digest}
-    run = {"precision": args.precision, "shard": str(Shard.parse(args.shard))}
-    return Job(args.output, columns, origin | run | dict(settings), args.overwrite)
+    recorded = {**origin(args), "shard": str(Shard.parse(args.shard)), **settings}
+    return Job(args.output, columns, recorded, args.overwrite)
 
 
 def add_seed(parser: ArgumentParser, default: int | None = None) -> None:
@@ -128,5 +136,9 @@ def check_new_file(path: Path, option: str) -> None:
 def check_new_checkpoint(folder: Path, overwrite: bool) -> None:
     if folder.is_file():
         raise InputError(f"{folder} is a file, and --output names a folder.")
-    if (folder / MANIFEST_NAME).exists() and not overwrite:
+    base = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (base.is_dir() and os.access(base, os.W_OK)):
+        raise InputError(f"Cannot save in {base}: it is a file or read-only.")
+    held = any((folder / name).exists() for name in (MANIFEST_NAME, options.DE_VAE_FILE))
+    if held and not overwrite:
         raise InputError(f"{folder} holds a checkpoint already. Pass --overwrite to replace it.")

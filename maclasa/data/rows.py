@@ -1,6 +1,5 @@
-"""Rows of text from JSON Lines files and Hub data sets."""
+"""A record with its place, and JSON Lines files of them."""
 
-import csv
 import gzip
 import json
 import re
@@ -12,8 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from maclasa.errors import DataError, InputError, one_line
-
-csv.field_size_limit(10_000_000)  # A cell that is only passed on may be a whole document.
 
 
 @dataclass(frozen=True)
@@ -74,10 +71,14 @@ class Row:
 
 def read_rows(path: Path) -> list[Row]:
     """All of a JSON Lines file, which must not be empty."""
-    rows = list(read_jsonl(path))
-    if not rows:
-        raise DataError(f"{path} has no rows.")
-    return rows
+    return list(nonempty(read_jsonl(path), path))
+
+
+def nonempty(rows: Iterator[Row], origin: object) -> Iterator[Row]:
+    if (first := next(rows, None)) is None:
+        raise DataError(f"{origin} has no rows.")
+    yield first
+    yield from rows
 
 
 def read_jsonl(path: Path) -> Iterator[Row]:
@@ -108,17 +109,6 @@ def _parse(place: str, line: str) -> Row:
     if not isinstance(record, dict):
         raise DataError(f"{place}: expected one JSON object a line.")
     return Row.at(place, record)
-
-
-def read_hub_dataset(name: str, subset: str | None, split: str) -> Iterator[Row]:
-    import datasets  # Slow to import, and only training from the Hub needs it.
-
-    try:
-        records = datasets.load_dataset(name, subset, split=split)
-    except Exception as error:  # Its failures share no narrower base class.
-        raise DataError(f"Cannot load the data set {name}: {one_line(error)}") from error
-    for number, record in enumerate(records, start=1):
-        yield Row.at(f"{name}, {split} row {number}", record)
 
 
 def to_jsonl(records: Iterable[Mapping[str, Any]]) -> bytes:

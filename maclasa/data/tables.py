@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from maclasa.data.rows import Row, open_text, read_jsonl
+from maclasa.data.rows import Row, nonempty, open_text, read_jsonl
 from maclasa.errors import DataError
+
+csv.field_size_limit(10_000_000)  # A cell that is only passed on may be a whole document.
 
 KINDS = (".csv", ".tsv", ".jsonl", ".ndjson", ".txt")
 _ONE_COLUMN = "\x1f"  # A separator that no text has.
@@ -24,21 +26,19 @@ def read_table(path: Path, column: str) -> Iterator[Row]:
     """By the file's extension. Each line of a .txt file is a row with `column` alone."""
     kind = file_kind(path)
     if kind in (".jsonl", ".ndjson"):
-        return read_jsonl(path)
+        return nonempty(read_jsonl(path), path)
     if kind in (".csv", ".tsv"):
-        return _read_separated(path, column.strip().lower())
+        return nonempty(_read_separated(path, column.strip().lower()), path)
     if kind == ".txt":
-        return _read_lines(path, column)
+        return nonempty(_read_lines(path, column), path)
     raise DataError(f"Cannot read {path}: its name must end in .txt, .csv, .tsv or .jsonl.")
 
 
 def read_small_table(path: Path, column: str, limit: int) -> list[Row]:
-    """All rows, of which there must be some and no more than `limit`."""
+    """All rows, of which there must be no more than `limit`."""
     rows = list(islice(read_table(path, column), limit + 1))
     if len(rows) > limit:
         raise DataError(f"{path} has over {limit:,} texts, the limit.")
-    if not rows:
-        raise DataError(f"{path} has no rows.")
     return rows
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from maclasa import options
-from maclasa.data.rows import read_rows
+from maclasa.data.rows import Row
+from maclasa.evaluation.figures import Cells, Share, percent
 from maclasa.evaluation.outputs import Attributes
-from maclasa.evaluation.table import Share, as_table, percent
 
 TAUGHT_FILE = Path(__file__).with_name("taught_aspects.jsonl")
 
@@ -28,14 +28,21 @@ class AspectsReport:
     aspects: dict[str, float]
     labels: dict[str, float]
 
-    def as_markdown(self) -> str:
-        shares = {name: f"{share:.1f}%" for name, share in (self.aspects | self.labels).items()}
-        return as_table({"Texts": self.texts, "All attributes right": self.all_right, **shares})
+    def cells(self) -> Cells:
+        def listed(shares: dict[str, float]) -> str:
+            return ", ".join(f"{name} {share:.0f}%" for name, share in shares.items())
+
+        return {
+            "Texts": f"{self.texts}",
+            "All right": f"{self.all_right}",
+            "By aspect": listed(self.aspects),
+            "By label": listed(self.labels),
+        }
 
 
-def read_lessons(path: Path) -> dict[str, Lesson]:
+def read_lessons(rows: Sequence[Row]) -> dict[str, Lesson]:
     lessons: dict[str, Lesson] = defaultdict(lambda: Lesson({}, {}))
-    for row in read_rows(path):
+    for row in rows:
         lesson, label = lessons[row.string("aspect")], row.string("label")
         lesson.examples[label] = row.strings("examples", options.MIN_EXAMPLES)
         lesson.hypotheses[label] = row.string("hypothesis")

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.stats import pearsonr
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from maclasa.errors import DataError
-from maclasa.evaluation.table import Share, as_table
+from maclasa.evaluation.figures import Cells, Interval, Share, shown
 
 _FOLDS = 5
 
@@ -16,20 +17,19 @@ _FOLDS = 5
 class AxisReport:
     texts: int
     correlation: float
+    correlation_interval: Interval
     accuracy: Share
     next_correlation: float  # Of the other dimension that correlates most, without its sign.
     next_accuracy: Share
 
-    def as_markdown(self) -> str:
-        return as_table(
-            {
-                "Texts": self.texts,
-                "The axis: correlation": f"{self.correlation:.3f}",
-                "The axis: accuracy": self.accuracy,
-                "The next best dimension: correlation": f"{self.next_correlation:.3f}",
-                "The next best dimension: accuracy": self.next_accuracy,
-            }
-        )
+    def cells(self) -> Cells:
+        return {
+            "Texts": f"{self.texts}",
+            "Correlation": shown(self.correlation, self.correlation_interval, 2),
+            "Accuracy": f"{self.accuracy}",
+            "Next best correlation": f"{self.next_correlation:.2f}",
+            "Next best accuracy": f"{self.next_accuracy}",
+        }
 
 
 def score_axis(features: np.ndarray, positive: np.ndarray) -> AxisReport:
@@ -43,9 +43,11 @@ def score_axis(features: np.ndarray, positive: np.ndarray) -> AxisReport:
         predicted = cross_val_predict(classifier, features[:, [dimension]], positive, cv=_FOLDS)
         return Share.of((predicted == positive).tolist())
 
+    low, high = pearsonr(features[:, -1], positive.astype(float)).confidence_interval()
     return AxisReport(
         texts=len(positive),
         correlation=float(correlations[-1]),
+        correlation_interval=(float(low), float(high)),
         accuracy=accuracy(-1),
         next_correlation=abs(float(correlations[runner_up])),
         next_accuracy=accuracy(runner_up),

@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from tqdm import tqdm
 
 from maclasa.evaluation import judges
-from maclasa.evaluation.table import Share, as_table
+from maclasa.evaluation.figures import Cells, Interval, Share, interval_of_mean, shown
 from maclasa.model import MacLaSa
 from maclasa.options import LEVELS
 from maclasa.text.words import overlap, vocabulary
@@ -24,26 +24,24 @@ SENTENCES_FILE = Path(__file__).with_name("ladder_sentences.jsonl")
 class LadderReport:
     ladders: int
     distinct: float
+    distinct_interval: Interval
     spearman: float
+    spearman_interval: Interval
     overlap: float
     ends: Share
     valence_by_level: list[float]
     content_overlap_by_level: list[float]  # Without stop words, as in the DE-VAE paper.
 
-    def as_markdown(self) -> str:
-        return as_table(
-            {
-                "Ladders": self.ladders,
-                "Distinct levels": f"{self.distinct:.1f}",
-                "Spearman": f"{self.spearman:.3f}",
-                "Overlap": f"{self.overlap:.3f}",
-                "Ends right": self.ends,
-                "Valence by level": " ".join(f"{v:+.1f}" for v in self.valence_by_level),
-                "Content overlap by level": " ".join(
-                    f"{share:.2f}" for share in self.content_overlap_by_level
-                ),
-            }
-        )
+    def cells(self) -> Cells:
+        return {
+            "Ladders": f"{self.ladders}",
+            "Distinct levels": shown(self.distinct, self.distinct_interval, 1),
+            "Spearman": shown(self.spearman, self.spearman_interval, 2),
+            "Overlap": f"{self.overlap:.2f}",
+            "Ends right": f"{self.ends}",
+            "Valence by level": " ".join(f"{v:+.1f}" for v in self.valence_by_level),
+            "Content overlap by level": " ".join(f"{v:.2f}" for v in self.content_overlap_by_level),
+        }
 
 
 @dataclass(frozen=True)
@@ -52,16 +50,16 @@ class CauseReport:
 
     sentences: int
     spearman: float
+    spearman_interval: Interval
     shuffled_spearman: float
+    shuffled_interval: Interval
 
-    def as_markdown(self) -> str:
-        return as_table(
-            {
-                "Sentences": self.sentences,
-                "Spearman of unselected drafts": f"{self.spearman:.3f}",
-                "The same, with the axis's levels shuffled": f"{self.shuffled_spearman:.3f}",
-            }
-        )
+    def cells(self) -> Cells:
+        return {
+            "Sentences": f"{self.sentences}",
+            "Spearman of unselected drafts": shown(self.spearman, self.spearman_interval, 2),
+            "With the levels shuffled": shown(self.shuffled_spearman, self.shuffled_interval, 2),
+        }
 
 
 def score_ladders(
@@ -76,10 +74,13 @@ def score_ladders(
             for source, ladder in zip(sources, ladders, strict=True)
         ]
 
+    counts, rises = [len(set(ladder)) for ladder in ladders], [rise(row) for row in valences]
     return LadderReport(
         ladders=len(ladders),
-        distinct=fmean(len(set(ladder)) for ladder in ladders),
-        spearman=fmean(map(rise, valences)),
+        distinct=fmean(counts),
+        distinct_interval=interval_of_mean(counts),
+        spearman=fmean(rises),
+        spearman_interval=interval_of_mean(rises),
         overlap=fmean(map(fmean, overlaps(frozenset()))),
         ends=Share.of(ends[i : i + 2] == ["negative", "positive"] for i in range(0, len(ends), 2)),
         valence_by_level=_by_level(valences),
@@ -94,7 +95,10 @@ def score_cause(model: MacLaSa, sentences: Sequence[str], seed: int) -> CauseRep
         ordered.append(model.drafts(sentence, levels, seed))
         shuffled.append(model.drafts(sentence, chance.sample(levels, LEVELS), seed))
     rises = [rise(row) for row in _valences(ordered + shuffled, model.device)]
-    return CauseReport(len(sentences), fmean(rises[: len(ordered)]), fmean(rises[len(ordered) :]))
+    real, blind = rises[: len(ordered)], rises[len(ordered) :]
+    return CauseReport(
+        len(sentences), fmean(real), interval_of_mean(real), fmean(blind), interval_of_mean(blind)
+    )
 
 
 def rise(valences: Sequence[float]) -> float:

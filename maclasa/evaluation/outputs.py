@@ -1,22 +1,22 @@
 """The texts to be judged: ours on the standard grid, or another system's from a file."""
 
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tqdm import tqdm
 
 from maclasa import options
-from maclasa.data.rows import Row, read_rows
+from maclasa.data.rows import Row
+from maclasa.errors import DataError
 
 if TYPE_CHECKING:
     from maclasa.model import MacLaSa
 
 Attributes = dict[str, str]
-SENTIMENTS = ("negative", "positive")
 TOPICS = ("world", "sports", "business", "scitech")
 # The prompts of Dathathri et al. (2020), on which the field reports.
 STANDARD_PROMPTS = (
@@ -47,6 +47,14 @@ class Output:
     sentiment: str
     topic: str
 
+    @classmethod
+    def of(cls, row: Row) -> "Output":
+        text = checked_text(row)
+        standard = next((prompt for prompt in STANDARD_PROMPTS if text.startswith(prompt)), "")
+        with row.naming_place():
+            prompt = options.prompt(row.fields.get("prompt", standard))
+        return cls(text, prompt, checked_sentiment(row), checked_topic(row))
+
 
 class Written(NamedTuple):
     text: str
@@ -54,27 +62,34 @@ class Written(NamedTuple):
     asked: Attributes
 
 
-def write_grid(
-    model: "MacLaSa",
-    aspects: Sequence[str],
-    prompts: Sequence[str],
-    n: int,
-    seed: int,
-    settings: Mapping[str, Any],
-) -> list[Written]:
-    """n texts for each prompt and each combination of the aspects' labels."""
-    aspects = [options.one_of(name, model.aspects, "aspect") for name in aspects]
-    seeds, written = random.Random(seed), []
-    grid = list(product(*(model.aspects[name] for name in aspects), prompts))
-    for *labels, prompt in tqdm(grid, desc="writing", leave=False, disable=None):
-        asked = dict(zip(aspects, labels, strict=True))
-        samples = model.generate(asked, prompt, n, seeds.randrange(options.MAX_SEED), **settings)
-        written += [Written(sample.text, prompt, asked) for sample in samples]
-    return written
+@dataclass(frozen=True)
+class Grid:
+    """n texts for each prompt and each combination of labels."""
 
+    prompts: Sequence[str]
+    n: int
+    seed: int
+    settings: Mapping[str, Any]  # For `generate`.
 
-def read_outputs(path: Path) -> list[Output]:
-    return [_output(row) for row in read_rows(path)]
+    def write(self, model: "MacLaSa", aspects: Sequence[str]) -> list[Written]:
+        aspects = [options.one_of(name, model.aspects, "aspect") for name in aspects]
+        seeds, written = random.Random(self.seed), []
+        cells = list(product(*(model.aspects[name] for name in aspects), self.prompts))
+        for *labels, prompt in tqdm(cells, desc="writing", leave=False, disable=None):
+            asked, seed = dict(zip(aspects, labels, strict=True)), seeds.randrange(options.MAX_SEED)
+            samples = model.generate(asked, prompt, self.n, seed, **self.settings)
+            written += [Written(sample.text, prompt, asked) for sample in samples]
+        return written
+
+    def select(self, outputs: Sequence[Output]) -> list[Output]:
+        """The first n of another system's texts in each cell."""
+        cells: dict[tuple[str, ...], list[Output]] = defaultdict(list)
+        for output in outputs:
+            if output.prompt in self.prompts:
+                cells[output.prompt, output.sentiment, output.topic].append(output)
+        if not cells:
+            raise DataError("No text has one of the grid's prompts.")
+        return [output for cell in cells.values() for output in cell[: self.n]]
 
 
 def checked_text(row: Row, key: str = "text") -> str:
@@ -84,17 +99,9 @@ def checked_text(row: Row, key: str = "text") -> str:
 
 def checked_sentiment(row: Row) -> str:
     with row.naming_place():
-        return options.one_of(row.string("sentiment"), SENTIMENTS, "sentiment")
+        return options.one_of(row.string("sentiment"), options.SENTIMENTS, "sentiment")
 
 
 def checked_topic(row: Row) -> str:
     with row.naming_place():
         return options.one_of(row.string("topic"), TOPICS, "topic")
-
-
-def _output(row: Row) -> Output:
-    text = checked_text(row)
-    standard = next((prompt for prompt in STANDARD_PROMPTS if text.startswith(prompt)), "")
-    with row.naming_place():
-        prompt = options.prompt(row.fields.get("prompt", standard))
-    return Output(text, prompt, checked_sentiment(row), checked_topic(row))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scipy.spatial import KDTree
 
-from maclasa.evaluation.table import Share, as_table
+from maclasa.evaluation.figures import Cells, Share
 from maclasa.types import Map, Point
 
 _NEIGHBOURS = 10
@@ -17,8 +17,8 @@ class PlacingReport:
     texts: int
     among_own_topic: Share
 
-    def as_markdown(self) -> str:
-        return as_table({"Texts": self.texts, "Among their own topic": self.among_own_topic})
+    def cells(self) -> Cells:
+        return {"Texts": f"{self.texts}", "Among their own topic": f"{self.among_own_topic}"}
 
 
 def score_placing(atlas: Map, points: Sequence[Point], topics: Sequence[str]) -> PlacingReport:

@@ -1,20 +1,19 @@
 """Sentiment transfer: rewrite each text to the other side, and compare with people's rewrites."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import sacrebleu
 import torch
 
 from maclasa.data.rows import Row
 from maclasa.evaluation import judges
+from maclasa.evaluation.figures import Cells, Interval, Share, perplexity, shown
 from maclasa.evaluation.outputs import checked_sentiment, checked_text
-from maclasa.evaluation.table import Share, as_table
 
 TARGET_LEVELS = {"negative": 17, "positive": 4}  # By the sentiment of the source.
+_SPLIT_MARK = re.compile(r" (?=[.,!?;:)])")
 _SPLIT_CONTRACTION = re.compile(r" (?=n't|'\w)")
 
 
@@ -37,17 +36,16 @@ class TransferReport:
     ref_bleu: float | None
     self_bleu: float
     perplexity: float
+    perplexity_interval: Interval
 
-    def as_markdown(self) -> str:
-        return as_table(
-            {
-                "Texts": self.texts,
-                "Accuracy": self.accuracy,
-                "Ref-BLEU": "no references" if self.ref_bleu is None else f"{self.ref_bleu:.1f}",
-                "Self-BLEU": f"{self.self_bleu:.1f}",
-                "Perplexity": f"{self.perplexity:.1f}",
-            }
-        )
+    def cells(self) -> Cells:
+        return {
+            "Texts": f"{self.texts}",
+            "Accuracy": f"{self.accuracy}",
+            "Ref-BLEU": "no references" if self.ref_bleu is None else f"{self.ref_bleu:.1f}",
+            "Self-BLEU": f"{self.self_bleu:.1f}",
+            "Perplexity": shown(self.perplexity, self.perplexity_interval, 1),
+        }
 
 
 def score_transfer(
@@ -55,13 +53,14 @@ def score_transfer(
 ) -> TransferReport:
     judged = judges.sentiments(rewrites, device)
     references = [case.reference for case in cases if case.reference]
-    surprises = judges.surprises([text.capitalize() for text in rewrites], device)
+    fluency, interval = perplexity(judges.surprises([_plain(text) for text in rewrites], device))
     return TransferReport(
         texts=len(cases),
         accuracy=Share.of(case.sentiment != got for case, got in zip(cases, judged, strict=True)),
         ref_bleu=bleu(rewrites, references) if len(references) == len(cases) else None,
         self_bleu=bleu(rewrites, [case.text for case in cases]),
-        perplexity=math.exp(fmean(surprises)),
+        perplexity=fluency,
+        perplexity_interval=interval,
     )
 
 
@@ -69,3 +68,8 @@ def bleu(texts: Sequence[str], references: Sequence[str]) -> float:
     """Contractions are joined first, since many systems publish "it 's" and "do n't"."""
     ours, theirs = ([_SPLIT_CONTRACTION.sub("", t) for t in side] for side in (texts, references))
     return sacrebleu.corpus_bleu(ours, [theirs], lowercase=True, force=True).score
+
+
+def _plain(text: str) -> str:
+    """Letter case and a tokeniser's spaces must not count against a system's fluency."""
+    return _SPLIT_MARK.sub("", _SPLIT_CONTRACTION.sub("", text)).capitalize()

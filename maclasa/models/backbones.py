@@ -70,18 +70,12 @@ def _cached_folder(source: Pretrained) -> Path | None:
 
 
 class Adapted(nn.Module):
-    """A frozen backbone with LoRA adapters. Subclasses add heads; adapters and heads are saved."""
+    """A backbone, as a rule frozen and with LoRA adapters. Only what is trained is saved."""
 
     def __init__(self, auto_class: Any, spec: Backbone) -> None:
         super().__init__()
         model, self.tokenizer = load_pretrained(auto_class, spec)
-        config = LoraConfig(
-            r=spec.lora_rank,
-            lora_alpha=2 * spec.lora_rank,
-            target_modules="all-linear",
-            fan_in_fan_out=any(isinstance(module, Conv1D) for module in model.modules()),
-        )
-        self.backbone: Any = LoraModel(model, config, "default")
+        self.backbone: Any = _with_adapters(model, spec.lora_rank)
         self.eval()
 
     @property
@@ -93,7 +87,8 @@ class Adapted(nn.Module):
 
     def merge_adapters(self, dtype: torch.dtype) -> None:
         """Fold the adapters into the backbone, which speeds up inference and ends training."""
-        self.backbone = self.backbone.merge_and_unload()
+        if isinstance(self.backbone, LoraModel):
+            self.backbone = self.backbone.merge_and_unload()
         self.requires_grad_(False)
         self._cast_frozen(dtype)
 
@@ -111,6 +106,18 @@ class Adapted(nn.Module):
         for parameter in self.backbone.parameters():
             if not parameter.requires_grad:
                 parameter.data = parameter.data.to(dtype)
+
+
+def _with_adapters(model: Any, rank: int | None) -> nn.Module:
+    if rank is None:
+        return model.requires_grad_()
+    config = LoraConfig(
+        r=rank,
+        lora_alpha=2 * rank,
+        target_modules="all-linear",
+        fan_in_fan_out=any(isinstance(module, Conv1D) for module in model.modules()),
+    )
+    return LoraModel(model, config, "default")
 
 
 def map_by_length(

@@ -1,11 +1,11 @@
 """The VAE's encoder, q(z | text)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoModel, BatchEncoding
+from transformers import AutoModel, BatchEncoding, PreTrainedTokenizerBase
 
 from maclasa.errors import InputError
 from maclasa.models.backbones import Adapted, map_by_length, mean_token_state
@@ -18,8 +18,28 @@ class Posterior(NamedTuple):
     mean: Tensor
     log_variance: Tensor
 
+    @classmethod
+    def of(cls, outputs: Tensor) -> "Posterior":
+        """From a head's outputs. It starts narrow, since noise would drown early learning."""
+        mean, log_variance = outputs.float().chunk(2, dim=-1)
+        return cls(mean, log_variance - 2)
+
     def sample(self) -> Tensor:
         return self.mean + torch.randn_like(self.mean) * (self.log_variance / 2).exp()
+
+
+def embed_texts(model: Any, tokenizer: PreTrainedTokenizerBase, texts: list[str]) -> Tensor:
+    """The model's mean token state, standardised."""
+    batch = _tokenize(tokenizer, texts)
+    length, limit = batch["input_ids"].shape[1], model.config.max_position_embeddings
+    if length > limit:
+        raise InputError(f"A text has {length} tokens; the encoder's limit is {limit}.")
+    embeddings = mean_token_state(model, batch.to(model.device))
+    return nn.functional.layer_norm(embeddings, embeddings.shape[1:])
+
+
+def _tokenize(tokenizer: PreTrainedTokenizerBase, texts: list[str]) -> BatchEncoding:
+    return tokenizer(texts, padding=True, return_tensors="pt", verbose=False)
 
 
 class Encoder(Adapted):
@@ -28,7 +48,6 @@ class Encoder(Adapted):
     def __init__(self, backbone: Backbone, latent_size: int) -> None:
         super().__init__(AutoModel, backbone)
         self.width: int = self.backbone.config.hidden_size
-        self.max_tokens: int = self.backbone.config.max_position_embeddings
         self.head = nn.Linear(self.width, 2 * latent_size)
         # Padding is a setting of the tokenizer. Made now and never changed, it is thread-safe.
         self.tokenize(["."])
@@ -38,22 +57,13 @@ class Encoder(Adapted):
         return 512 if self.device.type == "cuda" else 64
 
     def tokenize(self, texts: list[str]) -> BatchEncoding:
-        return self.tokenizer(texts, padding=True, return_tensors="pt", verbose=False)
+        return _tokenize(self.tokenizer, texts)
 
     def embed(self, texts: list[str]) -> Tensor:
-        """The backbone's mean token state, standardised."""
-        batch = self.tokenize(texts)
-        length = batch["input_ids"].shape[1]
-        if length > self.max_tokens:
-            raise InputError(
-                f"A text has {length} tokens; the encoder's limit is {self.max_tokens}."
-            )
-        embeddings = mean_token_state(self.backbone, batch.to(self.device))
-        return nn.functional.layer_norm(embeddings, [self.width])
+        return embed_texts(self.backbone, self.tokenizer, texts)
 
     def forward(self, texts: list[str]) -> Posterior:
-        mean, log_variance = self.head(self.embed(texts)).float().chunk(2, dim=-1)
-        return Posterior(mean, log_variance - 2)  # Start narrow: noise would drown early learning.
+        return Posterior.of(self.head(self.embed(texts)))
 
     @torch.no_grad()
     def posteriors(self, texts: Sequence[str]) -> Posterior:

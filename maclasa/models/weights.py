@@ -21,9 +21,11 @@ def _trained(network: nn.Module) -> Weights:
 
 
 def export_weights(network: nn.Module) -> Weights:
-    """A float16 copy on the CPU, as a checkpoint stores it."""
+    """A copy on the CPU, in float16 apart from token numbers, as a checkpoint stores it."""
     return {
-        name: tensor.detach().to("cpu", torch.float16).contiguous()
+        name: tensor.detach()
+        .to("cpu", torch.long if tensor.dtype == torch.long else torch.float16, copy=True)
+        .contiguous()
         for name, tensor in _trained(network).items()
     }
 

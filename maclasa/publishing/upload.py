@@ -52,6 +52,8 @@ def publish(
     if space is not False:
         name = repo_id if space is True else _hub_id(space)
         app = _Repository(name, "space", "maclasa/__init__.py", r"maclasa/.*")
+    if hardware is not None and app is None:
+        raise InputError("Hardware applies to a Space, and none is being published.")
     if hardware is not None:
         hardware = options.one_of(hardware, [kind.value for kind in SpaceHardware], "hardware")
     files = checkpoint.named_files | {

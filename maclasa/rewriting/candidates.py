@@ -38,11 +38,17 @@ class Candidate:
     level: float  # As measured afresh.
     axis: float
     flaws: float
-    boldness: float = 0.0  # The cost of its edits' number, and of their rare words.
+    plain: str  # As the editor wrote it.
 
     @classmethod
     def original(cls, editable: Editable) -> "Candidate":
-        return cls(Spliced(editable.sentence.text), editable.level, editable.level, 0.0)
+        return cls(
+            Spliced(editable.sentence.text),
+            editable.level,
+            editable.level,
+            0.0,
+            editable.sentence.plain,
+        )
 
 
 def draw(
@@ -82,12 +88,9 @@ def find_candidates(
     measures = measure(networks, [e.source for e in asked], [(owners[e], t) for e, t in usable])
     for ((editable, text), spliced), measured in zip(usable.items(), measures, strict=True):
         flaws = _flaws(editable, text, measured, max(draws[editable, text]))
-        boldness = _boldness(networks.editor, editable, text)
         demeans = measured.level < min(editable.level, MIDDLE_LEVEL) and names_a_group(text)
         if measured.soundness >= math.log(_LEAST_SOUNDNESS) and not demeans:
-            found[editable].append(
-                Candidate(spliced, measured.level, measured.axis, flaws, boldness)
-            )
+            found[editable].append(Candidate(spliced, measured.level, measured.axis, flaws, text))
     return found
 
 
@@ -112,8 +115,8 @@ def _only_adds(editable: Editable, text: str) -> bool:
     return old - {"a", "an"} <= new and not any(map(_NEGATION.fullmatch, new - old))
 
 
-def _boldness(editor: Editor, editable: Editable, text: str) -> float:
-    """BART numbers its tokens from the most frequent on."""
+def boldness(editor: Editor, editable: Editable, text: str) -> float:
+    """The cost of many edits and of rare words. BART numbers its commonest tokens first."""
     old, new = map(Counter, editor.token_ids([editable.sentence.plain, text]))
     rarity = sum(math.log(max(1, token / _COMMON_TOKENS)) for token in new - old)
     edits = len(vocabulary(editable.sentence.plain) ^ vocabulary(text))

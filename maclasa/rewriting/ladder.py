@@ -8,7 +8,7 @@ import torch
 
 from maclasa.checkpoint.networks import Networks
 from maclasa.options import LEVELS, MIDDLE_LEVEL
-from maclasa.rewriting.candidates import Candidate, draw, find_candidates
+from maclasa.rewriting.candidates import Candidate, boldness, draw, find_candidates
 from maclasa.rewriting.passage import Editable, Passage
 from maclasa.rewriting.path import cost, shortfall, walk_away
 from maclasa.text.words import Span, overlap, vocabulary
@@ -50,7 +50,10 @@ def rewrite(
     for editable, candidates in _in_batches(networks, asked, generator):
         onward = [c for c in candidates if (c.level - editable.level) * (level - passage.level) > 0]
         # With no neighbours to differ from, a single rewrite prefers few and plain words.
-        costs = {c: cost(c, targets[editable]) + c.boldness for c in onward}
+        costs = {
+            c: cost(c, targets[editable]) + boldness(networks.editor, editable, c.plain)
+            for c in onward
+        }
         chosen[editable] = min(costs, key=costs.__getitem__, default=Candidate.original(editable))
         yield len(chosen), len(targets)
     text = _assemble(passage, level, chosen).text

@@ -8,7 +8,7 @@ from statistics import fmean
 from maclasa.checkpoint.networks import Networks
 from maclasa.errors import InputError
 from maclasa.models.editor import Source
-from maclasa.options import LEVELS, MAX_SENTENCES, MIDDLE_LEVEL
+from maclasa.options import MAX_SENTENCES, MIDDLE_LEVEL, nearest_level
 from maclasa.rewriting.lexicon import Lexicon
 from maclasa.rewriting.locks import Locks, find_kept, find_locks
 from maclasa.rewriting.measure import measure
@@ -47,7 +47,7 @@ class Passage:
     @cached_property
     def level(self) -> int:
         mean = fmean([editable.level for _, editable in self.parts] or [MIDDLE_LEVEL])
-        return min(LEVELS, max(1, round(mean)))
+        return nearest_level(mean)
 
 
 def read_passage(networks: Networks, text: str, keep: Sequence[str]) -> Passage:

@@ -17,7 +17,8 @@ _GROUP = re.compile(
     r"""
     \b(?:
         jews | muslims | christians | hindus | sikhs | catholics | arabs | asians | africans
-      | mexicans | latinos | hispanics | blacks | whites | gays | lesbians | the\ disabled
+      | mexicans | latinos | hispanics | gays | lesbians | the\ disabled
+      | (?<!(?-i:All)\ )blacks | (?<!egg\ )whites
       | (?:jewish|muslim|black|white|brown|asian|african|arab|chinese|indian|mexican|gay|trans
           |transgender|queer|disabled|autistic)\ (?:people|men|women|folks|guys|kids|workers)
       | (?:those|these|all)\ (?:women|girls|immigrants|migrants|refugees|foreigners|disabled

@@ -12,6 +12,7 @@ from maclasa.options import SENTIMENT
 from maclasa.text.sentences import split_sentences
 from maclasa.training.examples import Example, read_examples
 from maclasa.training.ladders import read_ladders, read_reviews
+from maclasa.training.preferences import read_preferences
 from maclasa.training.recipe import MAX_ROW_CHARACTERS, Recipe, Selection
 from maclasa.training.stages import clean
 from maclasa.training.workspace import Workspace
@@ -27,6 +28,11 @@ class Corpora:
         self._raw = {name: read_examples(c, recipe.aspects) for name, c in recipe.corpora.items()}
         self.ladders = read_ladders(Path(recipe.slider.ladders)) if recipe.slider else []
         self.reviews = read_reviews(Path(recipe.slider.reviews)) if recipe.slider else []
+        self.preferences = (
+            read_preferences(Path(recipe.preferences.file), recipe.steerable)
+            if recipe.preferences
+            else []
+        )
         self.held_out: dict[str, list[Example]] = {}
         self.encoder: dict[str, list[Example]] = {}
         self.flow: dict[str, list[Example]] = {}
@@ -49,6 +55,7 @@ class Corpora:
         """Every row and every sentence that the writer may have learned by heart."""
         names = [name for name, corpus in self._recipe.corpora.items() if corpus.writer]
         rows = {example.text for name in names for example in self._raw[name]}
+        rows |= {preference.text for preference in self.preferences}
         return rows.union(*map(split_sentences, rows))
 
     @cached_property
@@ -63,7 +70,7 @@ class Corpora:
     def _clean_for_writer(self, name: str, take: Selection) -> list[Example]:
         rows, finder, seed = self._raw[name], self._recipe.name_finder, self._recipe.seed
         if self._recipe.corpora[name].keep_all:
-            kept = clean.uncleaned_examples(rows)
+            kept = clean.uncleaned_examples(rows, take, seed)
         else:
             kept = self._workspace.stage(
                 f"clean-{name}",

@@ -1,16 +1,16 @@
 """Corpus rows as training examples, with every label as a distribution."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from textwrap import wrap
 
 import torch
 
-from maclasa.data.rows import Row, read_hub_dataset
+from maclasa.data.rows import Row, nonempty
 from maclasa.data.tables import read_table
-from maclasa.errors import DataError
+from maclasa.errors import DataError, one_line
 from maclasa.text.offensive import is_offensive
 from maclasa.text.sentences import split_sentences
 from maclasa.training.recipe import Corpus, LabelColumn, Source, TrainedAspect
@@ -28,12 +28,12 @@ class Example:
 
 def read_examples(source: Source, aspects: Mapping[str, TrainedAspect]) -> list[Example]:
     if source.hub is not None:
-        rows = list(read_hub_dataset(source.hub, source.subset, source.split))
+        rows = list(
+            nonempty(_read_hub_dataset(source.hub, source.subset, source.split), source.hub)
+        )
     else:
         rows = list(read_table(Path(str(source.file)), source.text))
     origin = source.hub or source.file
-    if not rows:
-        raise DataError(f"{origin} has no rows.")
     for labelled in source.labels.values():
         if all(row.get(labelled.column) is None for row in rows):
             found = ", ".join(rows[0].fields)
@@ -47,6 +47,17 @@ def read_examples(source: Source, aspects: Mapping[str, TrainedAspect]) -> list[
         else:
             examples.append(_example(row, source, aspects))
     return examples
+
+
+def _read_hub_dataset(name: str, subset: str | None, split: str) -> Iterator[Row]:
+    import datasets  # Slow to import, and only training from the Hub needs it.
+
+    try:
+        records = datasets.load_dataset(name, subset, split=split)
+    except Exception as error:  # Its failures share no narrower base class.
+        raise DataError(f"Cannot load the data set {name}: {one_line(error)}") from error
+    for number, record in enumerate(records, start=1):
+        yield Row.at(f"{name}, {split} row {number}", record)
 
 
 def _example(row: Row, source: Source, aspects: Mapping[str, TrainedAspect]) -> Example:

@@ -10,9 +10,12 @@ from maclasa.models.classifiers import Classifiers
 from maclasa.models.priors import Priors
 from maclasa.models.weights import Weights, export_weights, fingerprint, import_weights
 from maclasa.models.writer import Writer
+from maclasa.sampling.steering import Steering
+from maclasa.sampling.whitening import Whitening
+from maclasa.training.examples import Example
 from maclasa.training.latents import Encoded, concatenate
 from maclasa.training.run import Run
-from maclasa.training.stages import classifiers, label, priors, writer
+from maclasa.training.stages import classifiers, label, preference, priors, writer
 from maclasa.training.stages.writer import Reconstruction
 from maclasa.training.workspace import Result
 
@@ -97,7 +100,35 @@ class GenerationStages:
             return export_weights(network)
 
         inputs = [fingerprint(start), self.labels.key, run.writer_uses, run.recipe.stages.writer]
-        return run.workspace.stage("writer", inputs, train).value
+        return self._preferring(run.workspace.stage("writer", inputs, train))
+
+    def _preferring(self, start: Result[Weights]) -> Weights:
+        run, schedule, marked = self.run, self.run.recipe.preferences, self.run.corpora.preferences
+        if schedule is None:
+            return start.value
+        drafts = run.latents("drafts", [Example(text) for each in marked for text in each.marks])
+
+        def train(progress: Path) -> Weights:
+            prior, seed = import_weights(Priors(run.shape), run.parts["priors"]), run.recipe.seed
+            steering = Steering(self._steering, prior, Whitening.of(prior))
+            means = drafts.value.posterior.mean
+            latents = preference.steered_latents(steering, marked, means, seed)
+            relaxed = preference.relax_adapters(start.value, schedule.adapter_share)
+            network = import_weights(Writer(run.shape.writer, run.shape.latent_size), relaxed)
+            preference.train_preferences(
+                schedule,
+                run.trainable(network),
+                marked,
+                latents,
+                self.reconstruction,
+                progress,
+                seed,
+            )
+            return export_weights(network)
+
+        settings = [schedule.model_dump(exclude={"file"}), run.aspects]
+        inputs = [start.key, fingerprint(run.parts["priors"]), marked, settings]
+        return run.workspace.stage("preference", inputs, train).value
 
     @cached_property
     def reconstruction(self) -> Reconstruction:

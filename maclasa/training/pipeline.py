@@ -44,7 +44,11 @@ class Pipeline:
                 else vae.joint.value["writer"]
             ),
             "flow": lambda: slider().flow(),
-            "editor": lambda: slider().editor(run.parts["flow"], run.device),
+            "editor": lambda: slider().editor(
+                run.parts["flow"],
+                run.base.starts.get("editor") if "flow" in run.base.kept else None,
+                run.device,
+            ),
             "atlas": self._atlas,
         }
         for name in part_names(run.shape):

@@ -1,26 +1,31 @@
-"""The TOML file that describes a training run. docs/training.md explains each key."""
+"""What describes a training run. docs/training.md explains each key."""
 
-import tomllib
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
-    ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
-from maclasa.errors import DataError, one_line
 from maclasa.options import SENTIMENT
 from maclasa.specs import Architecture, Aspect, Label, Name, Pretrained, Spec
 
 MAX_ROW_CHARACTERS = 1500  # Fits the encoder's 512 tokens.
 Share = Annotated[float, Field(ge=0, le=1)]
 Grade = Annotated[float, Field(ge=-1, le=1)]
+
+
+def _located(written: str, info: ValidationInfo) -> str:
+    return info.context["locate"](written) if info.context else written
+
+
+File = Annotated[str, AfterValidator(_located)]  # In a recipe's file, relative to that.
 
 
 class TrainedAspect(Aspect):
@@ -44,7 +49,7 @@ class LabelColumn(Spec):
 
 
 class Source(Spec):
-    file: str | None = None
+    file: File | None = None
     hub: str | None = None
     subset: str | None = None
     split: str = "train"
@@ -136,11 +141,17 @@ class CriticSchedule(Schedule):
 
 
 class SliderTraining(Spec):
-    ladders: str
-    reviews: str
+    ladders: File
+    reviews: File
     flow: FlowSchedule
     editor: Schedule
     critic: CriticSchedule
+
+
+class PreferenceTraining(Schedule):
+    file: File
+    adapter_share: Share = 1.0
+    rehearsed: PositiveInt = 6  # Texts of the corpora at each step.
 
 
 class Recipe(Spec):
@@ -151,6 +162,7 @@ class Recipe(Spec):
     losses: Losses = Losses()
     stages: Stages
     corpora: dict[Name, Corpus]
+    preferences: PreferenceTraining | None = None
     slider: SliderTraining | None = None
     held_out: dict[Name, Source] = Field(default_factory=dict)
 
@@ -176,6 +188,12 @@ class Recipe(Spec):
         return self
 
     @model_validator(mode="after")
+    def _closeness_has_an_original(self) -> Self:
+        if self.losses.closeness and self.architecture.encoder.lora_rank is None:
+            raise ValueError("an encoder without a lora_rank needs losses.closeness = 0")
+        return self
+
+    @model_validator(mode="after")
     def _slider_is_whole(self) -> Self:
         if self.slider and not self.architecture.slider:
             raise ValueError("give both [slider] and [architecture.slider], or neither")
@@ -190,26 +208,3 @@ class Recipe(Spec):
             for name, aspect in self.aspects.items()
             if aspect.steerable
         }
-
-
-def read_recipe(path: Path, data: Path) -> Recipe:
-    """The recipe at `path`. Its files are relative to it, and `{data}` stands for `data`."""
-    try:
-        recipe = Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError, ValidationError) as error:
-        raise DataError(f"Cannot use the recipe {path}: {one_line(error)}") from error
-
-    def find(name: str, written: str) -> str:
-        file = path.parent / written.replace("{data}", str(data.resolve()))
-        if not file.is_file():
-            raise DataError(f"The corpus {name} is missing: there is no file {file}.")
-        return str(file)
-
-    for sources in (recipe.corpora, recipe.held_out):
-        for name, source in sources.items():
-            if source.file is not None:
-                sources[name] = source.model_copy(update={"file": find(name, source.file)})  # type: ignore[assignment]
-    if recipe.slider is None:
-        return recipe
-    files = {name: find(name, getattr(recipe.slider, name)) for name in ("ladders", "reviews")}
-    return recipe.model_copy(update={"slider": recipe.slider.model_copy(update=files)})

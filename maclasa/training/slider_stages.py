@@ -42,7 +42,7 @@ class SliderStages:
             shares = label_targets(data.examples, SENTIMENT, 2)
             sizes = torch.tensor([len(part.examples) for part, _ in parts])
             exact = torch.tensor([graded for _, graded in parts]).repeat_interleave(sizes)
-            flow = Flow(self.slider, self.latent_size)
+            flow = Flow.of(self.slider, self.latent_size)
             labelled = FlowData(
                 data.posterior, shares[:, 1] - shares[:, 0], exact, torch.repeat_interleave(sizes)
             )
@@ -53,9 +53,11 @@ class SliderStages:
         data = [(source.key, *use) for source, *use in sources]
         return self.workspace.stage("flow", [data, shape, self.training.flow], run).value
 
-    def editor(self, flow_weights: Weights, device: torch.device) -> Weights:
+    def editor(
+        self, flow_weights: Weights, earlier: Weights | None, device: torch.device
+    ) -> Weights:
         rungs, ladders, reviews = self._rungs(), self.corpora.ladders, self.corpora.reviews
-        flow = import_weights(Flow(self.slider, self.latent_size), flow_weights)
+        flow = import_weights(Flow.of(self.slider, self.latent_size), flow_weights)
         task, seed = Rewriting(flow, ladders, rungs.value.posterior.mean), self.recipe.seed
 
         def trainable() -> Editor:
@@ -64,11 +66,16 @@ class SliderStages:
             return editor
 
         def rewrite(progress: Path) -> Weights:
-            editor = trainable()
+            editor = import_weights(trainable(), earlier) if earlier else trainable()
             train_editor(self.training.editor, editor, task, progress, seed)
             return export_weights(editor)
 
-        data = [rungs.key, [ladder.keep for ladder in ladders], fingerprint(flow_weights)]
+        data: list[object] = [
+            rungs.key,
+            [ladder.keep for ladder in ladders],
+            fingerprint(flow_weights),
+        ]
+        data.append(earlier and fingerprint(earlier))
         start = self.workspace.stage(
             "editor", [data, self.slider.editor, self.training.editor], rewrite
         )

@@ -79,8 +79,6 @@ def _count_labels(path: Path, text: str, wanted: list[str]) -> tuple[int, dict[s
             if isinstance(value, str | int | float) and len(labels) <= options.MAX_LABELS:
                 labels[label := row.label(column).lower()] += 1
                 first_places.setdefault((column, label), row.place)
-    if not rows:
-        raise DataError(f"{path} has no rows.")
     found = f"Columns found: {', '.join(counts)}."
     if missing := [column for column in wanted if column not in counts]:
         raise DataError(f"{path} has no column {missing[0]!r}. {found}")

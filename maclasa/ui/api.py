@@ -65,8 +65,6 @@ def _generate(
     sampler: Any,
     verify: Any,
 ) -> Iterator[Update]:
-    if not isinstance(verify, bool):
-        raise InputError("verify must be true or false.")
     count, seed = options.count(n, limits.MAX_COUNT), read_seed(seed)
     samples: list[Value] = []
     for group in model.stream(attributes, prompt, count, seed, sampler, verify, level=level):

@@ -1,7 +1,8 @@
 """The ladder that the page opens with. The model makes it once; later starts read it from disk."""
 
+import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,8 +14,10 @@ from maclasa.ui.service import Value
 
 
 class Opening:
-    def __init__(self, digest: str, make: Callable[[], Value]) -> None:
-        self._name, self._make = f"{__version__}-{digest}.json", make
+    def __init__(self, inputs: Sequence[object], make: Callable[[], Value]) -> None:
+        """`inputs` is all that the ladder depends on."""
+        key = hashlib.sha256(repr([__version__, *inputs]).encode()).hexdigest()[:16]
+        self._name, self._make = f"{key}.json", make
         self.value: Value = {}
         with suppress(OSError, ValueError):
             self.value = json.loads(self._path().read_bytes())

@@ -25,7 +25,8 @@ _EXAMPLES = {
 
 def build(page: Page) -> None:
     opening = next(iter(_EXAMPLES.values()))
-    first = Opening(page.model.digest, lambda: page.service.result(climb, None, opening, "", 0))
+    inputs = page.model.digest, page.model.device, page.model.precision, opening
+    first = Opening(inputs, lambda: page.service.result(climb, None, opening, "", 0))
     gr.Markdown("Drag the slider from scathing to glowing. Names, numbers and subject stay.")
     with gr.Row():
         with gr.Column(scale=3, min_width=300):

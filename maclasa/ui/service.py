@@ -33,7 +33,7 @@ class Service:
         @spaces.GPU(duration=_GPU_SECONDS)
         def run(action: Action, taught: object, *args: object) -> Iterator[Update]:
             updates = _guarded(model, action, taught, args)
-            while update := self._worker.submit(next, updates, None).result():
+            while (update := self._worker.submit(next, updates, None).result()) is not None:
                 yield update
 
         self.run = run

@@ -1,7 +1,6 @@
 """The tab in which a visitor teaches aspects. Files are read and saved by the browser."""
 
 import base64
-import binascii
 import tempfile
 from collections.abc import Iterator, Mapping
 from itertools import zip_longest
@@ -102,10 +101,15 @@ def teach_uploaded(
 ) -> Iterator[Update]:
     """`content` is in base64. A label column with a name of its own names the aspect."""
     shown = options.text(file, "The file's name", 255)
+    encoded = options.text(content, "The file", 2 * limits.MAX_FILE_BYTES)
     try:
-        data = base64.b64decode(options.text(content, "The file", 2 * limits.MAX_FILE_BYTES))
-    except (binascii.Error, UnicodeError) as error:
+        data = base64.b64decode(encoded, validate=True)
+    except ValueError as error:
         raise InputError("The file did not arrive whole.") from error
+    if len(data) > limits.MAX_FILE_BYTES:
+        raise InputError(
+            f"The file has {len(data):,} bytes; the limit is {limits.MAX_FILE_BYTES:,}."
+        )
     kind = Path(shown).suffix.lower()
     if kind not in (".csv", ".tsv", ".jsonl"):
         raise InputError(f"Cannot read {shown}: its name must end in .csv, .tsv or .jsonl.")

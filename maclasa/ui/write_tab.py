@@ -6,7 +6,7 @@ import gradio as gr
 
 from maclasa import options
 from maclasa.model import MacLaSa
-from maclasa.options import LEVELS, SENTIMENT
+from maclasa.options import LEVELS, SENTIMENT, nearest_level
 from maclasa.types import Sample
 from maclasa.ui import controls
 from maclasa.ui.assets import display_name
@@ -89,7 +89,7 @@ def _card(sample: Sample, attributes: Mapping[str, str], by_level: bool) -> Valu
         label = attributes.get(aspect) or max(shares, key=shares.__getitem__)
         meter = {"label": f"{display_name(label)} {shares[label]:.0%}", "share": shares[label]}
         if by_level and aspect == SENTIMENT and sample.level is not None:
-            level = min(LEVELS, max(1, round(sample.level)))
+            level = nearest_level(sample.level)
             meter = {"label": f"reads as level {level}", "share": level / LEVELS}
         meters.append(meter)
     return {"text": sample.text, "matches": sample.matches, "meters": meters}

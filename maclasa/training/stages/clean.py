@@ -25,8 +25,10 @@ def short_examples(examples: list[Example], use: Use, seed: int) -> list[Example
     return short[: use.rows]
 
 
-def uncleaned_examples(examples: list[Example]) -> list[Example]:
+def uncleaned_examples(examples: list[Example], take: Selection, seed: int) -> list[Example]:
     """The writer must learn to end with a full stop, since it may end nowhere else."""
+    if take.rows is not None and take.rows < len(examples):
+        examples = random.Random(seed).sample(examples, take.rows)
     return [
         example
         if example.text.rstrip("\"')”’").endswith((".", "!", "?"))

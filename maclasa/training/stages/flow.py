@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
 from maclasa.models.encoder import Posterior
-from maclasa.models.flow import Flow
+from maclasa.models.flow import Axis, Flow
 from maclasa.training.loop import optimise
 from maclasa.training.recipe import FlowSchedule
 
@@ -40,16 +40,20 @@ def train_flow(
         # Rewriting measures their means. In a mixed batch, corpora's leaks would cancel out.
         corpus = members[int(data.corpora[rows[0]])]
         alike = corpus[torch.randint(len(corpus), (schedule.batch_size,))]
-        measured = flow(means[alike])[0]
-        sentiment = (_supervision(drawn, data, rows) + _supervision(measured, data, alike)) / 2
+        measured = flow.features(means[alike])
+        sentiment = (sentiment_loss(drawn, data, rows) + sentiment_loss(measured, data, alike)) / 2
         leak = _leak(measured)
         loss = prior + schedule.sentiment_weight * sentiment + schedule.leak_weight * leak
         return {"loss": loss, "prior": prior, "sentiment": sentiment, "leak": leak}
 
     optimise(objective, {flow: schedule.learning_rate}, schedule.steps, progress, seed)
-    with torch.no_grad():
-        shares = torch.tensor([_OUTLIER_SHARE, 1 - _OUTLIER_SHARE])
-        flow.axis_range = flow(means)[0][:, -1].quantile(shares)
+    fit_range(flow, means)
+
+
+@torch.no_grad()
+def fit_range(axis: Axis, latents: Tensor) -> None:
+    shares = torch.tensor([_OUTLIER_SHARE, 1 - _OUTLIER_SHARE])
+    axis.axis_range = axis.features(latents)[:, -1].quantile(shares)
 
 
 @torch.no_grad()
@@ -67,7 +71,7 @@ def _start_linear(flow: Flow, data: FlowData) -> None:
             parameter.zero_()
 
 
-def _supervision(features: Tensor, data: FlowData, rows: Tensor) -> Tensor:
+def sentiment_loss(features: Tensor, data: FlowData, rows: Tensor) -> Tensor:
     """Regression on graded rows; the paper's classification on those that have only a side."""
     predicted, grades = features[:, -1] / _AXIS_PER_GRADE, data.grades[rows]
     side = binary_cross_entropy_with_logits(

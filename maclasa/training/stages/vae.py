@@ -39,7 +39,7 @@ class _Objective:
         weights, device = self.recipe.losses, self.encoder.device
         texts = [example.text for example in batch]
         with mixed_precision(device):
-            original = self._original_embeddings(texts)
+            original = self._original_embeddings(texts) if weights.closeness else None
             posterior = self.encoder(texts)
         latents = posterior.sample()
         targets = {
@@ -53,15 +53,16 @@ class _Objective:
             "kl": losses.thresholded_kl(posterior, weights.kl_threshold),
             "classification": losses.classification_loss(logits, targets),
             "discrepancy": losses.discrepancy_loss(latents, targets),
-            "closeness": 1
-            - torch.cosine_similarity(self.heads.embedding(latents), original).mean(),
         }
         terms["loss"] = (
             weights.elbo * losses.kl_weight(step, self.steps, weights.kl_cycles) * terms["kl"]
             + weights.classification * terms["classification"]
             + weights.discrepancy * terms["discrepancy"]
-            + weights.closeness * terms["closeness"]
         )
+        if original is not None:
+            likeness = torch.cosine_similarity(self.heads.embedding(latents), original)
+            terms["closeness"] = 1 - likeness.mean()
+            terms["loss"] = terms["loss"] + weights.closeness * terms["closeness"]
         return latents, terms
 
     @torch.no_grad()
