@@ -19,6 +19,8 @@ from maclasa.types import Sample
 SPARE_DRAFTS = 5  # On a CPU, six drafts take little longer than one.
 PASS_MARK = 0.8  # The probability that each requested label needs when texts are verified.
 LEVEL_TOLERANCE = 3  # How far a text may lie from the requested level and still match.
+# A latent's particulars clash with opening words that it knows nothing of, so it gets fewer.
+_PROMPTED_SPREAD = 0.7
 _MERIT_PER_LEVEL = 0.15
 _ROUNDS = 4
 _MOST_DRAFTS_PER_TEXT = 6
@@ -145,8 +147,9 @@ def _take(candidates: Iterable[_Candidate], n: int, taken: set[str]) -> list[Sam
 def _draft(
     networks: Networks, request: Request, n: int, generator: torch.Generator
 ) -> list[_Candidate]:
+    spread = _PROMPTED_SPREAD if request.prompt else 1.0
     latents = networks.steering.draw(
-        request.attributes, n, generator, request.sampler, request.prior, request.weights
+        request.attributes, n, generator, request.sampler, request.prior, request.weights, spread
     )
     if request.level is not None:
         latents = networks.flow.move(latents, latents.new_full([n], request.level))

@@ -106,3 +106,18 @@ def test_whitening_gives_the_mixture_a_standard_spread_and_is_undone(tiny_folder
     torch.testing.assert_close(white.T.cov(), torch.eye(priors.size), atol=0.06, rtol=0)
     torch.testing.assert_close(white.mean(0), torch.zeros(priors.size), atol=0.03, rtol=0)
     torch.testing.assert_close(space.restore(white), latents)
+
+
+def test_a_narrower_spread_keeps_the_conditional_mean():
+    proposals = torch.randn(20_000, 1, generator=torch.Generator().manual_seed(0))
+
+    def draws(spread):  # N(0, 1) tilted by exp(z) is N(1, 1).
+        generator = torch.Generator().manual_seed(1)
+        return draw_conditioned(
+            proposals, torch.zeros(20_000), lambda z: -z[:, 0], 4000, generator, spread
+        )
+
+    for spread in (1.0, 0.5):
+        assert torch.stack(torch.std_mean(draws(spread))).tolist() == pytest.approx(
+            (spread, 1), abs=0.08
+        )

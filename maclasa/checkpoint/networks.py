@@ -15,7 +15,7 @@ from maclasa.decoding.decoder import Decoder
 from maclasa.errors import CheckpointError
 from maclasa.models.backbones import Adapted
 from maclasa.models.classifiers import Classifiers
-from maclasa.models.devices import fast_dtype
+from maclasa.models.devices import fast_dtype, prepare_attention
 from maclasa.models.editor import Editor
 from maclasa.models.encoder import Encoder
 from maclasa.models.flow import Flow
@@ -42,8 +42,7 @@ class Networks:
         self._loading = threading.Lock()
         self._loaded: dict[PartName, Any] = {}  # Copies share it.
         self.device = device
-        if device.type == "cuda":  # cuDNN plans anew for each shape, and ours change at each token.
-            torch.backends.cuda.enable_cudnn_sdp(False)
+        prepare_attention(device)
         trained = checkpoint.manifest.aspects
         self.has_slider = shape.slider is not None
         self.classifiers = self._load("classifiers", lambda: Classifiers(shape, trained))

@@ -25,7 +25,7 @@ from maclasa.errors import MacLaSaError, one_line
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # At the default, collecting takes a fifth of start-up.
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="maclasa", description="Steer text through a latent space."
     )
@@ -33,7 +33,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in (generate, rewrite, map, dataset, teach, train, evaluate, serve, publish, bench):
         module.add_command(commands)
-    args = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
     # These libraries log each retry and each unused tensor; a failure is reported once, below.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")

@@ -22,11 +22,12 @@ from maclasa.types import MACHINE_WRITTEN
 if TYPE_CHECKING:
     from maclasa.evaluation.sliders import Slider
 
+_WRITING = {"prompt", "count", "sampler", "prior", "verify", "temperature", "save"}
 # Of the arguments that not every task has a use for, those that each takes.
 _TAKES = {
-    "generation": {"file", "rows", "grid", "prompt", "save"},
-    "aspects": {"aspect", "prompt", "save"},
-    "taught": {"file", "prompt", "save"},
+    "generation": {"file", "rows", "grid", *_WRITING},
+    "aspects": {"aspect", *_WRITING},
+    "taught": {"file", *_WRITING},
     "transfer": {"file", "rows", "outputs", "save"},
     "control": {"file", "rows", "save"},
     "ladder": {"file", "rows", "save"},
@@ -80,6 +81,7 @@ def run(parser: ArgumentParser, args: Namespace) -> None:
     if args.fill:
         _fill(parser, args)
         return
+    check(parser, args)
     report = measure(args)
 
     from maclasa.evaluation.figures import as_table
@@ -88,7 +90,6 @@ def run(parser: ArgumentParser, args: Namespace) -> None:
 
 
 def measure(args: Namespace) -> Any:
-    check(args)
     prompts = [options.prompt(prompt) for prompt in args.prompt or STANDARD_PROMPTS]
     grid = Grid(prompts, options.count(args.count), options.seed(args.seed), shared.sampling(args))
 
@@ -110,10 +111,10 @@ def measure(args: Namespace) -> Any:
     return TASKS[args.task](setup)
 
 
-def check(args: Namespace) -> None:
+def check(parser: ArgumentParser, args: Namespace) -> None:
     """Refuse what would be ignored."""
     for name in sorted(set.union(*_TAKES.values()) - _TAKES[args.task]):
-        if getattr(args, name):
+        if getattr(args, name) != parser.get_default(name):
             raise InputError(
                 f"The task {args.task} takes no {name if name == 'file' else f'--{name}'}."
             )
@@ -133,7 +134,12 @@ def _fill(parser: ArgumentParser, args: Namespace) -> None:
         raise InputError("--fill takes no other argument: each row of the page has its own.")
     for row in page.table_rows(args.fill):
         if row.is_blank:
-            check(parser.parse_args(row.options))
+            check(parser, asked := parser.parse_args(row.options))
+            shared.checkpoint_folder(asked)
+            if absent := [
+                file for file in (asked.file, asked.outputs) if file and not file.exists()
+            ]:
+                raise InputError(f"{args.fill}, line {row.line + 1}: there is no file {absent[0]}.")
 
     def cells(row: page.Options) -> Mapping[str, str]:
         print(f"maclasa evaluate {shlex.join(row)}", file=sys.stderr)
@@ -146,8 +152,11 @@ def _load_slider(args: Namespace) -> "Slider":
     from maclasa.de_vae.model import DeVae
 
     folder = shared.checkpoint_folder(args)
-    is_de_vae = (folder / options.DE_VAE_FILE).exists()
-    return DeVae(folder, args.device) if is_de_vae else shared.load_model(args)
+    if not (folder / options.DE_VAE_FILE).exists():
+        return shared.load_model(args)
+    if args.precision != "fast":
+        raise InputError("--precision does not apply to the paper's DE-VAE.")
+    return DeVae(folder, args.device)
 
 
 def _save(path: Path | None, records: Iterable[Mapping[str, Any]]) -> None:

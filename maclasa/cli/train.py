@@ -71,7 +71,8 @@ def run(args: Namespace) -> None:
     recipe = _table_recipe(args) if is_table else _recipe(args)
     work = args.work or Path("runs") / args.source.stem
     output = args.output or work / "checkpoint"
-    if args.output or is_table:  # A recipe's own work folder is kept up to date, as its stages are.
+    # Only a plain recipe's work folder is kept up to date, as its stages are.
+    if args.output or is_table or args.set:
         shared.check_new_checkpoint(output, args.overwrite)
 
     import torch

@@ -6,7 +6,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt, field_valida
 
 from maclasa.options import SENTIMENT
 from maclasa.specs import Pretrained, Spec
-from maclasa.training.recipe import FlowSchedule, Schedule, Share, Source, Use
+from maclasa.training.recipe import FlowSchedule, Schedule, Share, Source
 
 
 class Shape(Spec):
@@ -25,7 +25,9 @@ class SentenceSchedule(Schedule):
     word_dropout: Share = 0.0
 
 
-class Reviews(Source, Use):
+class Reviews(Source):
+    rows: PositiveInt | None = None
+
     @field_validator("labels")
     @classmethod
     def _labels_sentiment(cls, labels: dict[str, object]) -> dict[str, object]:

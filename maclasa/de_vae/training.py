@@ -19,7 +19,7 @@ from maclasa.training.corpora import digest
 from maclasa.training.examples import label_targets, read_examples
 from maclasa.training.loop import optimise, plan_batches
 from maclasa.training.losses import thresholded_kl
-from maclasa.training.recipe import FlowSchedule, TrainedAspect
+from maclasa.training.recipe import FlowSchedule, TrainedAspect, Use
 from maclasa.training.stages.clean import short_examples
 from maclasa.training.stages.flow import FlowData, fit_range, sentiment_loss, train_flow
 from maclasa.training.workspace import Workspace
@@ -29,10 +29,13 @@ def train_de_vae(recipe: DeVaeRecipe, work: Path, device: torch.device) -> dict[
     """The weights of each phase. Both variants share the first, if they share `work`."""
     shape, seed, workspace = recipe.architecture, recipe.seed, Workspace(work, recipe.seed)
     aspects = {SENTIMENT: TrainedAspect(labels=SENTIMENTS, graded=True)}
-    labelled = [each for each in read_examples(recipe.corpus, aspects) if each.labels]
-    examples = short_examples(labelled, recipe.corpus, seed)
+    labelled = read_examples(recipe.corpus, aspects)
+    sided = [each for each in labelled if max(each.labels.get(SENTIMENT, [0])) > 0.5]
+    examples = short_examples(sided, Use(rows=recipe.corpus.rows), seed)
     if len(examples) <= shape.latent_size:
-        raise DataError(f"The corpus needs more than {shape.latent_size} short, labelled rows.")
+        raise DataError(
+            f"The corpus needs more than {shape.latent_size} short rows with a sentiment."
+        )
     texts, bert = [each.text for each in examples], Bert(shape.encoder, device)
     rows = bert.token_ids(texts)
     embedded = workspace.stage(

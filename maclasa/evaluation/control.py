@@ -8,7 +8,7 @@ from torch import Tensor
 
 from maclasa.evaluation import judges
 from maclasa.evaluation.figures import Cells, Share
-from maclasa.evaluation.sliders import Slider, rewrite_all
+from maclasa.evaluation.sliders import Slider, rewrite_all, write_at
 from maclasa.evaluation.transfer import Case, bleu
 from maclasa.options import LEVELS, SENTIMENTS
 
@@ -28,6 +28,7 @@ class ControlReport:
     texts: int  # For each measure.
     from_prior: Share
     from_domain: Share
+    distinct: float  # The percentage of the new texts that differ. A collapsed model has few.
     transfer: Share
     self_bleu: float
 
@@ -36,6 +37,7 @@ class ControlReport:
             "Texts": f"{self.texts}",
             "Generation from the prior": f"{self.from_prior}",
             "Generation in the domain": f"{self.from_domain}",
+            "Distinct": f"{self.distinct:.0f}%",
             "Transfer": f"{self.transfer}",
             "Self-BLEU": f"{self.self_bleu:.1f}",
         }
@@ -53,7 +55,7 @@ def attempt_control(model: Slider, cases: Sequence[Case], seed: int) -> list[Att
         Attempt(start, sentiment, text)
         for start, drawn in starts.items()
         for turn, (sentiment, level) in enumerate(_ENDS.items())
-        for text in model.decode(model.from_features(drawn[turn::2], level))
+        for text in write_at(model, drawn[turn::2], level, seed)
     ]
     asked = [_OPPOSITE[case.sentiment] for case in cases]
     rewrites = rewrite_all(model, [c.text for c in cases], [_ENDS[s] for s in asked], seed)
@@ -71,7 +73,9 @@ def score_control(
     rewrites = [attempt.text for attempt in attempts if attempt.start == "transfer"]
     from_prior, from_domain, transfer = shares
     self_bleu = bleu(rewrites, [case.text for case in cases])
-    return ControlReport(len(cases), from_prior, from_domain, transfer, self_bleu)
+    new = [attempt.text for attempt in attempts if attempt.start != "transfer"]
+    distinct = 100 * len(set(new)) / len(new)
+    return ControlReport(len(cases), from_prior, from_domain, distinct, transfer, self_bleu)
 
 
 def _draws_like(rows: Tensor, generator: torch.Generator) -> Tensor:

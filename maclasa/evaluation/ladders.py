@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from maclasa.evaluation import judges
 from maclasa.evaluation.figures import Cells, Interval, Share, interval_of_mean, shown
+from maclasa.evaluation.outputs import close_gaps
 from maclasa.model import MacLaSa
 from maclasa.options import LEVELS
 from maclasa.text.words import overlap, vocabulary
@@ -65,6 +66,8 @@ class CauseReport:
 def score_ladders(
     sources: Sequence[str], ladders: Sequence[Sequence[str]], device: torch.device
 ) -> LadderReport:
+    sources = [close_gaps(source) for source in sources]
+    ladders = [[close_gaps(text) for text in ladder] for ladder in ladders]
     valences = _valences(ladders, device)
     ends = judges.sentiments([ladder[end] for ladder in ladders for end in (0, -1)], device)
 

@@ -1,6 +1,7 @@
 """The texts to be judged: ours on the standard grid, or another system's from a file."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -85,11 +86,16 @@ class Grid:
         """The first n of another system's texts in each cell."""
         cells: dict[tuple[str, ...], list[Output]] = defaultdict(list)
         for output in outputs:
-            if output.prompt in self.prompts:
+            if output.prompt.removesuffix(".") in (p.removesuffix(".") for p in self.prompts):
                 cells[output.prompt, output.sentiment, output.topic].append(output)
         if not cells:
             raise DataError("No text has one of the grid's prompts.")
         return [output for cell in cells.values() for output in cell[: self.n]]
+
+
+def close_gaps(text: str) -> str:
+    """Many systems publish "it 's good ." A tokeniser's spaces must not count against them."""
+    return re.sub(r" (?=n't|'(?:s|re|ve|ll|d|m)\b|[.,!?;:)](?!\w))", "", text)
 
 
 def checked_text(row: Row, key: str = "text") -> str:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 
+from torch import Tensor
 from tqdm import tqdm
 
 from maclasa.de_vae.model import DeVae
@@ -11,6 +12,11 @@ from maclasa.model import MacLaSa
 from maclasa.options import LEVELS
 
 Slider = MacLaSa | DeVae
+
+
+def write_at(model: Slider, features: Tensor, level: int, seed: int) -> list[str]:
+    latents = model.from_features(features, level)
+    return model.decode(latents) if isinstance(model, DeVae) else model.decode(latents, seed=seed)
 
 
 def rewrite_all(model: Slider, texts: Sequence[str], levels: Sequence[int], seed: int) -> list[str]:

@@ -1,6 +1,5 @@
 """Sentiment transfer: rewrite each text to the other side, and compare with people's rewrites."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,11 +9,9 @@ import torch
 from maclasa.data.rows import Row
 from maclasa.evaluation import judges
 from maclasa.evaluation.figures import Cells, Interval, Share, perplexity, shown
-from maclasa.evaluation.outputs import checked_sentiment, checked_text
+from maclasa.evaluation.outputs import checked_sentiment, checked_text, close_gaps
 
 TARGET_LEVELS = {"negative": 17, "positive": 4}  # By the sentiment of the source.
-_SPLIT_MARK = re.compile(r" (?=[.,!?;:)])")
-_SPLIT_CONTRACTION = re.compile(r" (?=n't|'\w)")
 
 
 @dataclass(frozen=True)
@@ -51,9 +48,12 @@ class TransferReport:
 def score_transfer(
     cases: Sequence[Case], rewrites: Sequence[str], device: torch.device
 ) -> TransferReport:
+    rewrites = [close_gaps(text) for text in rewrites]
     judged = judges.sentiments(rewrites, device)
     references = [case.reference for case in cases if case.reference]
-    fluency, interval = perplexity(judges.surprises([_plain(text) for text in rewrites], device))
+    fluency, interval = perplexity(
+        judges.surprises([text.capitalize() for text in rewrites], device)
+    )
     return TransferReport(
         texts=len(cases),
         accuracy=Share.of(case.sentiment != got for case, got in zip(cases, judged, strict=True)),
@@ -65,11 +65,5 @@ def score_transfer(
 
 
 def bleu(texts: Sequence[str], references: Sequence[str]) -> float:
-    """Contractions are joined first, since many systems publish "it 's" and "do n't"."""
-    ours, theirs = ([_SPLIT_CONTRACTION.sub("", t) for t in side] for side in (texts, references))
+    ours, theirs = ([close_gaps(text) for text in side] for side in (texts, references))
     return sacrebleu.corpus_bleu(ours, [theirs], lowercase=True, force=True).score
-
-
-def _plain(text: str) -> str:
-    """Letter case and a tokeniser's spaces must not count against a system's fluency."""
-    return _SPLIT_MARK.sub("", _SPLIT_CONTRACTION.sub("", text)).capitalize()

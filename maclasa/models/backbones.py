@@ -95,6 +95,7 @@ class Adapted(nn.Module):
     def prepare_training(self, dtype: torch.dtype) -> None:
         """Hold the frozen weights in `dtype`; the trained ones stay float32."""
         self._cast_frozen(dtype)
+        self.train(not isinstance(self.backbone, LoraModel))  # Only a whole one needs its dropout.
         for module in self.backbone.modules():
             if isinstance(module, LoraLayer):  # Autocast makes the copy to float32 needless.
                 module.cast_input_dtype_enabled = False

@@ -33,3 +33,9 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     else:
         native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
+
+
+def prepare_attention(device: torch.device) -> None:
+    """cuDNN plans anew for each shape, and ours change at each step."""
+    if device.type == "cuda":
+        torch.backends.cuda.enable_cudnn_sdp(False)

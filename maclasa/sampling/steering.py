@@ -33,9 +33,11 @@ class Steering:
         sampler: str,
         prior: str,
         weights: Mapping[str, float] | None = None,
+        spread: float = 1.0,
     ) -> Tensor:
+        """`spread` narrows the conditional prior."""
         if prior == "conditional":
-            start = self._conditioned(attributes, n, generator)
+            start = self._conditioned(attributes, n, generator, spread)
         else:
             start = getattr(self.priors, prior)(n, generator)
         if sampler == "random" or not attributes:
@@ -47,7 +49,7 @@ class Steering:
         return self.space.restore(solve_ode(energy, white))
 
     def _conditioned(
-        self, attributes: Mapping[str, str], n: int, generator: torch.Generator
+        self, attributes: Mapping[str, str], n: int, generator: torch.Generator, spread: float
     ) -> Tensor:
         count = max(_FEWEST_PROPOSALS, _PROPOSALS_PER_DRAW * n)
         proposals, log_weights = self.priors.weighted_draws(count, generator)
@@ -63,4 +65,4 @@ class Steering:
             proposals = self.space.mean.lerp(proposals, PRIOR_SHARE)
             proposals += sum(offsets) / len(offsets) ** 0.5
         likelihood = attribute_energy(self.classifiers, attributes, dict.fromkeys(attributes, 1.0))
-        return draw_conditioned(proposals, log_weights, likelihood, n, generator)
+        return draw_conditioned(proposals, log_weights, likelihood, n, generator, spread)

@@ -15,7 +15,7 @@ from accelerate.utils import broadcast_object_list, reduce
 from torch import Tensor
 
 from maclasa.errors import InputError
-from maclasa.models.devices import fast_dtype, pick_device
+from maclasa.models.devices import fast_dtype, pick_device, prepare_attention
 
 T = TypeVar("T")
 _DTYPES = {"no": torch.float32, "bf16": torch.bfloat16}
@@ -26,6 +26,7 @@ def joined(device_name: str | None) -> Iterator[torch.device]:
     """Meet the other processes, if a launcher started any, and give this one's device."""
     device = pick_device(device_name)
     training_dtype(device)
+    prepare_attention(device)
     state = PartialState(cpu=device.type == "cpu")
     try:
         yield state.device if state.num_processes > 1 and device.type == "cuda" else device

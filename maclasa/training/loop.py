@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -17,6 +16,7 @@ from maclasa.training.workspace import load_state, save_state
 
 log = logging.getLogger(__name__)
 SAVE_EVERY_SECONDS = 60
+_QUICKLY_SAVED = 50e6  # Parameters. A larger model is saved less often, in proportion.
 _WARMUP_SHARE = 0.03
 _REPORTS = 10
 
@@ -35,10 +35,10 @@ def optimise(
     groups = [[p for p in network.parameters() if p.requires_grad] for network in rates]
     parameters = [parameter for group in groups for parameter in group]
     optimiser = torch.optim.AdamW([{"params": group} for group in groups], fused=True)
-    saved = cluster.from_first(lambda: load_state(progress) if progress.exists() else None)
-    start = _resume(saved, parameters, optimiser) if saved else 0
+    start = _resume(progress, parameters, optimiser)
     rank, size = cluster.rank_and_size()
     saved_at = time.monotonic()
+    interval = SAVE_EVERY_SECONDS * max(1, sum(p.numel() for p in parameters) / _QUICKLY_SAVED)
     figures: dict[str, list[float]] = defaultdict(list)
 
     firsts = range(start, steps, size)
@@ -66,13 +66,19 @@ def optimise(
             means = "  ".join(f"{name} {sum(v) / len(v):.3f}" for name, v in figures.items())
             log.info("  step %d/%d  %s", done, steps, means)
             figures.clear()
-        if rank == 0 and time.monotonic() - saved_at >= SAVE_EVERY_SECONDS:
+        if rank == 0 and time.monotonic() - saved_at >= interval:
             weights = [parameter.detach() for parameter in parameters]
             save_state(progress, (done, weights, optimiser.state_dict()))
             saved_at = time.monotonic()
 
 
-def _resume(saved: Any, parameters: list[nn.Parameter], optimiser: torch.optim.Optimizer) -> int:
+def _resume(
+    progress: Path, parameters: list[nn.Parameter], optimiser: torch.optim.Optimizer
+) -> int:
+    """The first step that is still to do."""
+    saved = cluster.from_first(lambda: load_state(progress) if progress.exists() else None)
+    if not saved:
+        return 0
     step, values, optimiser_state = saved
     for parameter, value in zip(parameters, values, strict=True):
         parameter.data.copy_(value)
@@ -87,7 +93,7 @@ def plan_batches(lengths: Sequence[int], batch_size: int, steps: int, seed: int)
     sizes = torch.tensor(lengths)
     batches: list[list[int]] = []
     while len(batches) < steps:
-        # Sorting within small pools saves most padding and still mixes the corpora in a batch.
+        # Sorting within small pools saves most padding and keeps batches different in each pass.
         pools = torch.randperm(len(lengths), generator=generator).split(16 * batch_size)
         epoch = [batch for pool in pools for batch in pool[sizes[pool].argsort()].split(batch_size)]
         batches += [epoch[i].tolist() for i in torch.randperm(len(epoch), generator=generator)]

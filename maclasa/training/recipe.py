@@ -97,6 +97,13 @@ class Corpus(Source):
     writer: WriterUse | None = None
     flow: FlowUse | None = None
 
+    @model_validator(mode="after")
+    def _keeping_all_selects_only_rows(self) -> Self:
+        take = self.writer.take if self.writer else Selection()
+        if self.keep_all and take != Selection(rows=take.rows):
+            raise ValueError("with keep_all, writer.take has only rows")
+        return self
+
 
 class Losses(Spec):
     """Weights in the VAE's objective; 0 switches a loss off."""
@@ -124,7 +131,7 @@ class WriterSchedule(Schedule):
 
 
 class FlowSchedule(Schedule):
-    sentiment_weight: NonNegativeFloat = 100.0  # The paper's beta.
+    sentiment_weight: NonNegativeFloat = 100.0  # Five times the paper's beta.
     leak_weight: NonNegativeFloat = 10.0
 
 
@@ -134,6 +141,7 @@ class Stages(Spec):
     classifiers: Schedule
     gan: Schedule
     writer: WriterSchedule
+    sort_by_length: bool = True  # Of the labelled texts. Faster, but a batch mixes corpora less.
 
 
 class CriticSchedule(Schedule):
@@ -188,9 +196,12 @@ class Recipe(Spec):
         return self
 
     @model_validator(mode="after")
-    def _closeness_has_an_original(self) -> Self:
+    def _adapters_are_there_if_needed(self) -> Self:
         if self.losses.closeness and self.architecture.encoder.lora_rank is None:
             raise ValueError("an encoder without a lora_rank needs losses.closeness = 0")
+        relaxes = self.preferences and self.preferences.adapter_share < 1
+        if relaxes and self.architecture.writer.lora_rank is None:
+            raise ValueError("a writer without a lora_rank has no adapter_share")
         return self
 
     @model_validator(mode="after")

@@ -86,7 +86,7 @@ class SliderStages:
             return export_weights(editor)
 
         return self.workspace.stage(
-            "critic", [start.key, reviews, self.training.critic], criticise
+            "critic", [start.key, data, reviews, self.training.critic], criticise
         ).value
 
     def _rungs(self) -> Result[Encoded]:

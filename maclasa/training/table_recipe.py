@@ -46,6 +46,7 @@ def table_recipe(
                 names[column]: {"labels": sorted(labels), "energy_weight": _ENERGY_WEIGHT}
                 for column, labels in counts.items()
             },
+            "losses": {} if shape.encoder.lora_rank else {"closeness": 0},
             "stages": {
                 "encoder": schedule | {"batch_size": 4 * _BATCH},
                 "joint": schedule | {"encoder_learning_rate": 5e-5},

@@ -33,14 +33,7 @@ class VaeStages:
             vae.train_encoder(self.run.recipe, encoder, heads, self.labelled, progress)
             return {"encoder": export_weights(encoder), "heads": export_weights(heads)}
 
-        settings = [self.run.shape.encoder, self.run.shape.latent_size, self.run.recipe.losses]
-        inputs = [
-            settings,
-            self.run.label_sets,
-            self.run.recipe.stages.encoder,
-            digest(self.labelled),
-            start and fingerprint(start),
-        ]
+        inputs = [self._objective, self.run.recipe.stages.encoder, start and fingerprint(start)]
         return self.run.workspace.stage("encoder", inputs, train)
 
     @cached_property
@@ -69,4 +62,13 @@ class VaeStages:
             return {"encoder": export_weights(encoder), "writer": export_weights(writer)}
 
         inputs = [start.key, self.run.shape.writer, self.run.recipe.stages.joint, digest(prose)]
-        return self.run.workspace.stage("joint", [inputs, earlier and fingerprint(earlier)], train)
+        return self.run.workspace.stage(
+            "joint", [self._objective, inputs, earlier and fingerprint(earlier)], train
+        )
+
+    @cached_property
+    def _objective(self) -> list[object]:
+        """What both stages depend on."""
+        recipe, shape = self.run.recipe, self.run.shape
+        settings = [shape.encoder, shape.latent_size, recipe.losses, recipe.stages.sort_by_length]
+        return [settings, self.run.label_sets, digest(self.labelled)]

@@ -79,7 +79,9 @@ def train_encoder(
     """Everything but the reconstruction, which costs far more than the rest."""
     schedule = recipe.stages.encoder
     objective = _Objective(recipe, encoder, heads, schedule.steps)
-    batches = _batches(labelled, schedule.batch_size, schedule.steps, recipe.seed)
+    batches = _batches(
+        labelled, schedule.batch_size, schedule.steps, recipe.seed, recipe.stages.sort_by_length
+    )
     optimise(
         lambda step: objective.latent_terms(batches[step], step)[1],
         {encoder: schedule.learning_rate, heads: 3 * schedule.learning_rate},
@@ -102,7 +104,13 @@ def train_jointly(
     schedule = recipe.stages.joint
     objective = _Objective(recipe, encoder, heads, schedule.steps)
     prose_batches = _batches(prose, schedule.batch_size, schedule.steps, recipe.seed + 1)
-    labelled_batches = _batches(labelled, 2 * schedule.batch_size, schedule.steps, recipe.seed + 1)
+    labelled_batches = _batches(
+        labelled,
+        2 * schedule.batch_size,
+        schedule.steps,
+        recipe.seed + 1,
+        recipe.stages.sort_by_length,
+    )
 
     def terms_at(step: int) -> dict[str, Tensor]:
         batch = prose_batches[step]
@@ -119,6 +127,8 @@ def train_jointly(
     optimise(terms_at, rates, schedule.steps, progress, recipe.seed)
 
 
-def _batches(examples: list[Example], size: int, steps: int, seed: int) -> list[list[Example]]:
-    plan = plan_batches([len(example.text) for example in examples], size, steps, seed)
+def _batches(
+    examples: list[Example], size: int, steps: int, seed: int, by_length: bool = True
+) -> list[list[Example]]:
+    plan = plan_batches([len(example.text) * by_length for example in examples], size, steps, seed)
     return [[examples[index] for index in batch] for batch in plan]
