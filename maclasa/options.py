@@ -10,7 +10,7 @@ from maclasa.specs import Examples
 SAMPLERS = ("ode", "langevin", "random")
 PRIORS = ("conditional", "mixture", "gan", "gaussian")
 PRECISIONS = ("fast", "float32")
-TEMPERATURE = 0.7
+TEMPERATURE = 0.6
 LEVELS = 20
 MIDDLE_LEVEL = (1 + LEVELS) / 2
 SENTIMENT = "sentiment"  # The aspect that the levels grade.

@@ -24,8 +24,9 @@ _LEAST_SOUNDNESS = 0.05
 _UNSOUND_COST = 8.0
 _SURPRISE_COST = 0.1
 _CHANGE_COST = 2.0
-_ECHO_COST = 1.5  # For a new word that the sentence then has twice: "rude and rude".
+_ECHO_COST = 5.0  # For a new word that the sentence then has twice: "rude and rude".
 _NEGATION = re.compile(r"not|no|never|nobody|nothing|hardly|barely|cannot|\w+n't")
+_WRONG_ARTICLE = re.compile(r"\b[Aa] (?!eu|on[ce])[aeio]|\b[Aa]n [b-df-gj-np-tv-z][a-z]")
 _EDIT_COST = 0.5
 _RARITY_COST = 0.7
 _COMMON_TOKENS = 300
@@ -39,6 +40,7 @@ class Candidate:
     axis: float
     flaws: float
     plain: str  # As the editor wrote it.
+    doubt: float = 0.0  # Minus the critic's log-probability that it is sound.
 
     @classmethod
     def original(cls, editable: Editable) -> "Candidate":
@@ -78,6 +80,8 @@ def find_candidates(
         for editable, text in draws
         if (spliced := splice(editable.sentence, editable.locks, text))
         and spliced.text != editable.sentence.text
+        and len(_WRONG_ARTICLE.findall(text))
+        <= len(_WRONG_ARTICLE.findall(editable.sentence.plain))
     }
     facts = {
         editable for editable in asked if _is_fact(editable, [t for e, t in draws if e is editable])
@@ -90,7 +94,9 @@ def find_candidates(
         flaws = _flaws(editable, text, measured, max(draws[editable, text]))
         demeans = measured.level < min(editable.level, MIDDLE_LEVEL) and names_a_group(text)
         if measured.soundness >= math.log(_LEAST_SOUNDNESS) and not demeans:
-            found[editable].append(Candidate(spliced, measured.level, measured.axis, flaws, text))
+            found[editable].append(
+                Candidate(spliced, measured.level, measured.axis, flaws, text, -measured.soundness)
+            )
     return found
 
 

@@ -11,7 +11,8 @@ from maclasa.rewriting.candidates import Candidate
 _MISS_COST = 0.6  # For each level between a candidate and its target.
 _SHORTFALL_COST = 5.0
 _PLAINLY = 5.0  # Levels from the middle.
-REPEAT_COST = 1.5
+REPEAT_COST = 5.5
+_DOUBT_COST = 16.0  # A ladder uses many drafts, not only the best, so it needs more of the critic.
 
 
 def cost(candidate: Candidate, target: float) -> float:
@@ -46,7 +47,7 @@ def walk_away(
     for target in targets:
         routes = totals[:, None] + moves
         arrivals.append(routes.argmin(0))
-        totals = routes.min(0) + [cost(stop, target) for stop in stops]
+        totals = routes.min(0) + [cost(stop, target) + _DOUBT_COST * stop.doubt for stop in stops]
     place, path = int(totals.argmin()), []
     for came_from in reversed(arrivals):
         path.append(stops[place])

@@ -126,9 +126,10 @@ class GenerationStages:
             )
             return export_weights(network)
 
-        settings = [schedule.model_dump(exclude={"file"}), run.aspects]
+        settings = [schedule.model_dump(exclude={"file", "blend"}), run.aspects]
         inputs = [start.key, fingerprint(run.parts["priors"]), marked, settings]
-        return run.workspace.stage("preference", inputs, train).value
+        trained = run.workspace.stage("preference", inputs, train).value
+        return preference.blend(start.value, trained, schedule.blend)
 
     @cached_property
     def reconstruction(self) -> Reconstruction:

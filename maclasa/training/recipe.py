@@ -159,6 +159,7 @@ class SliderTraining(Spec):
 class PreferenceTraining(Schedule):
     file: File
     adapter_share: Share = 1.0
+    blend: Share = 1.0  # The stage's share in the final weights; the rest is the writer before it.
     rehearsed: PositiveInt = 6  # Texts of the corpora at each step.
 
 

@@ -32,6 +32,11 @@ def relax_adapters(weights: Weights, share: float) -> Weights:
     return {name: each * share if "lora_B" in name else each for name, each in weights.items()}
 
 
+def blend(before: Weights, after: Weights, share: float) -> Weights:
+    """The stage gains sense, but loses variety and obedience. A blend keeps most of all three."""
+    return {name: before[name].float().lerp(after[name].float(), share).half() for name in after}
+
+
 @torch.no_grad()
 def steered_latents(
     steering: Steering, preferences: Sequence[Preference], encoded: Tensor, seed: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
@@ -120,6 +121,9 @@ def train_jointly(
                 texts = [example.text for example in batch]
                 terms["nll"] = writer(texts, latents[: len(batch)], [""] * len(batch)).mean()
             terms["loss"] = terms["loss"] + recipe.losses.elbo * terms["nll"]
+            # Batches differ in length, so this is the figure to watch.
+            tokens = fmean(len(ids) + 1 for ids in writer.token_ids(texts))
+            terms["nll_per_token"] = terms["nll"] / tokens
         return terms
 
     slow = schedule.encoder_learning_rate
