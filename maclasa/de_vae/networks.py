@@ -110,7 +110,7 @@ class TwoNetworks(Axis):
         return Posterior.of(self.back(features)).mean
 
 
-def build_axis(shape: Shape) -> Axis:
+def build_axis(shape: Shape) -> Flow | TwoNetworks:
     if shape.invertible:
         return Flow(shape.latent_size, shape.flow_steps, shape.flow_width)
     return TwoNetworks(shape.latent_size)

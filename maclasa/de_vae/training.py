@@ -16,7 +16,7 @@ from maclasa.models.weights import Weights, export_weights, import_weights
 from maclasa.options import SENTIMENT, SENTIMENTS
 from maclasa.training.cluster import mixed_precision
 from maclasa.training.corpora import digest
-from maclasa.training.examples import label_targets, read_examples
+from maclasa.training.examples import read_examples, sentiment_grades
 from maclasa.training.loop import optimise, plan_batches
 from maclasa.training.losses import thresholded_kl
 from maclasa.training.recipe import FlowSchedule, TrainedAspect, Use
@@ -56,10 +56,9 @@ def train_de_vae(recipe: DeVaeRecipe, work: Path, device: torch.device) -> dict[
     sentences = workspace.stage("sentences", [embedded.key, sizes, recipe.sentences], first)
     with torch.no_grad():
         mean, log_variance = import_weights(vae(), sentences.value).posterior(embeddings)
-    shares = label_targets(examples, SENTIMENT, 2)
     data = FlowData(
         Posterior(mean.cpu(), log_variance.cpu()),
-        grades=shares[:, 1] - shares[:, 0],
+        grades=sentiment_grades(examples),
         exact=torch.zeros(len(examples), dtype=torch.bool),
         corpora=torch.zeros(len(examples), dtype=torch.long),
     )
@@ -68,7 +67,7 @@ def train_de_vae(recipe: DeVaeRecipe, work: Path, device: torch.device) -> dict[
         axis = build_axis(shape)
         if isinstance(axis, Flow):
             train_flow(recipe.features, axis, data, progress, seed)
-        elif isinstance(axis, TwoNetworks):
+        else:
             _train_two_networks(recipe.features, axis, data, progress, seed)
         return export_weights(axis)
 

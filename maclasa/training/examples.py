@@ -11,6 +11,7 @@ import torch
 from maclasa.data.rows import Row, nonempty
 from maclasa.data.tables import read_table
 from maclasa.errors import DataError, one_line
+from maclasa.options import SENTIMENT
 from maclasa.text.offensive import is_offensive
 from maclasa.text.sentences import split_sentences
 from maclasa.training.recipe import Corpus, LabelColumn, Source, TrainedAspect
@@ -110,3 +111,9 @@ def _grade(row: Row, raw: str, low: float, high: float) -> float:
 def label_targets(examples: Sequence[Example], name: str, size: int) -> torch.Tensor:
     """(examples, labels) distributions for one aspect; a row of zeros means unlabelled."""
     return torch.tensor([example.labels.get(name, [0.0] * size) for example in examples])
+
+
+def sentiment_grades(examples: Sequence[Example]) -> torch.Tensor:
+    """From -1 to 1."""
+    negative, positive = label_targets(examples, SENTIMENT, 2).T
+    return positive - negative

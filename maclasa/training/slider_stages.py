@@ -10,7 +10,7 @@ from maclasa.models.weights import Weights, export_weights, fingerprint, import_
 from maclasa.options import SENTIMENT
 from maclasa.training.cluster import training_dtype
 from maclasa.training.corpora import Corpora
-from maclasa.training.examples import Example, label_targets
+from maclasa.training.examples import Example, sentiment_grades
 from maclasa.training.latent_cache import LatentCache
 from maclasa.training.latents import Encoded, concatenate
 from maclasa.training.recipe import Recipe
@@ -39,12 +39,14 @@ class SliderStages:
         def run(progress: Path) -> Weights:
             parts = [(s.value, graded) for s, repeats, graded in sources for _ in range(repeats)]
             data = concatenate(part for part, _ in parts)
-            shares = label_targets(data.examples, SENTIMENT, 2)
             sizes = torch.tensor([len(part.examples) for part, _ in parts])
             exact = torch.tensor([graded for _, graded in parts]).repeat_interleave(sizes)
             flow = Flow.of(self.slider, self.latent_size)
             labelled = FlowData(
-                data.posterior, shares[:, 1] - shares[:, 0], exact, torch.repeat_interleave(sizes)
+                data.posterior,
+                sentiment_grades(data.examples),
+                exact,
+                torch.repeat_interleave(sizes),
             )
             train_flow(self.training.flow, flow, labelled, progress, self.recipe.seed)
             return export_weights(flow)
@@ -70,12 +72,12 @@ class SliderStages:
             train_editor(self.training.editor, editor, task, progress, seed)
             return export_weights(editor)
 
-        data: list[object] = [
+        data = [
             rungs.key,
             [ladder.keep for ladder in ladders],
             fingerprint(flow_weights),
+            earlier and fingerprint(earlier),
         ]
-        data.append(earlier and fingerprint(earlier))
         start = self.workspace.stage(
             "editor", [data, self.slider.editor, self.training.editor], rewrite
         )

@@ -13,7 +13,7 @@ from maclasa.models.writer import Writer
 from maclasa.sampling.steering import Steering
 from maclasa.training.cluster import mixed_precision
 from maclasa.training.loop import optimise, plan_batches
-from maclasa.training.preferences import GOOD_MARK, Preference
+from maclasa.training.preferences import BEST_MARK, GOOD_MARK, Preference
 from maclasa.training.recipe import PreferenceTraining
 from maclasa.training.stages.writer import Reconstruction
 
@@ -24,7 +24,7 @@ _REHEARSAL_WEIGHT = 0.3
 
 
 def relax_adapters(weights: Weights, share: float) -> Weights:
-    """Move the writer part of the way back to its backbone (Wortsman et al., 2022).
+    """Move the writer part of the way back to its backbone.
 
     Long training overfits the corpora's manner and costs the backbone's fluency and common sense.
     The latent's projection stays whole.
@@ -93,7 +93,7 @@ def train_preferences(
 
     def objective(step: int) -> dict[str, Tensor]:
         # A model answer is not the writer's own, so it joins no group that is ranked.
-        rows = [(i, -1, preferences[i].text, GOOD_MARK + 1) for i in batches[step]]
+        rows = [(i, -1, preferences[i].text, BEST_MARK) for i in batches[step]]
         rows += [(i, i, *draft) for i in batches[step] for draft in preferences[i].marks.items()]
         owners, groups, texts, marks = map(list, zip(*rows, strict=True))
         prompts = [preferences[owner].prompt for owner in owners]
